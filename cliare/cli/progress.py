@@ -11,6 +11,13 @@ from cliare.model.wording import counted
 from cliare.scanning import events
 
 _SECONDS_BETWEEN_LINES = 10.0
+#: By whether the target is trusted.
+_UNCONTAINED = {
+    False: "There is no sandbox, so only help and version are asked for. A command that ignores "
+    "--help may still act; after the first that does, none that may write is asked.",
+    True: "There is no sandbox, and the target is trusted. A command that ignores --help or an "
+    "unknown flag may act; after the first that does, none that may write is asked.",
+}
 
 
 @contextmanager
@@ -45,8 +52,7 @@ class PlainLines:
                 line = f"Scanning {run.target.name}: {run.plan.profile}, {counted(jobs, 'job')}."
                 if run.containment is not Containment.ENVIRONMENT:
                     return line
-                asked = "the target is trusted" if run.plan.trust else "only help and version run"
-                return f"{line}\nThis system offers no sandbox, so {asked}."
+                return f"{line}\n{_UNCONTAINED[run.plan.trust]}"
             case events.ScanResumed(probes):
                 return f"Resuming after {counted(probes, 'probe')}."
             case events.ResumeDeclined(reason):

@@ -162,3 +162,8 @@ def ran_through(node: CommandNode, found: Help) -> bool:
     text = plain(found.text[:2000])
     describes = node.summary and node.summary.rstrip(".").lower() in text.lower()
     return not (found.answer is Answer.TEXT and (describes or says("declines", text[:300])))
+
+
+def is_deaf(node: CommandNode) -> bool:
+    """Whether it ran through some spelling of help."""
+    return any(ran_through(node, found) for found in node.helps)

@@ -75,6 +75,12 @@ class Record:
     id: str
     probe: Probe
     observation: Observation
+    #: A body or a script may have run, although the probe did not ask for that.
+    strayed: bool = False
+
+    @property
+    def may_have_run(self) -> bool:
+        return self.strayed or self.probe.invocation.runs_body
 
 
 @dataclass(frozen=True, slots=True)

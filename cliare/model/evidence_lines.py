@@ -147,7 +147,10 @@ class ProbeLine(Part):
     argv: tuple[str, ...]
     terminal: Terminal
     closed_stdout: bool
+    #: A body or a script may have run, on purpose or not.
     runs_body: bool
+    #: It was not on purpose, so the probe had none of a context's credentials.
+    strayed: bool = False
     #: 2 when the first try timed out; the line then describes the second.
     attempts: int
     ended: Annotated[
@@ -173,7 +176,8 @@ class ProbeLine(Part):
                 "argv": program + probe.invocation.args,
                 "terminal": probe.invocation.terminal,
                 "closed_stdout": probe.invocation.closed_stdout,
-                "runs_body": probe.invocation.runs_body,
+                "runs_body": record.may_have_run,
+                "strayed": record.strayed,
                 "attempts": attempts,
                 "ended": ended,
                 "duration_ms": seen.duration_ms,
@@ -186,7 +190,8 @@ class ProbeLine(Part):
 
     def to_record(self, program: tuple[str, ...]) -> Record:
         args = self.argv[len(program) :]
-        invocation = Invocation(args, self.terminal, self.closed_stdout, self.runs_body)
+        on_purpose = self.runs_body and not self.strayed
+        invocation = Invocation(args, self.terminal, self.closed_stdout, on_purpose)
         ended = _ENDINGS[self.ended.kind](**self.ended.model_dump(exclude={"kind"}))
         return Record(
             self.id,
@@ -194,6 +199,7 @@ class ProbeLine(Part):
             Observation(
                 ended, self.stdout, self.stderr, self.duration_ms, self.effects, self.secrets
             ),
+            self.strayed,
         )
 
 

@@ -92,7 +92,7 @@ class Invocation:
     terminal: Terminal = "pipe"
     #: Give the target a stdout whose reader has already gone.
     closed_stdout: bool = False
-    #: The command's body may run, so a context's credentials and addresses are given to it.
+    #: The command's body is meant to run, so a context's credentials and addresses are given to it.
     runs_body: bool = False
 
 

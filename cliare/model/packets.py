@@ -142,7 +142,7 @@ class Confinement(Part):
     allow_read: tuple[str, ...]
     env: tuple[str, ...]
     context: str | None
-    #: Commands whose bodies were run. Nothing is known of what the others do when they run.
+    #: Commands whose bodies ran, or may have. Nothing is known of what the others do when run.
     bodies_run: tuple[CommandPath, ...]
 
 

@@ -14,6 +14,7 @@ from cliare.infer.reader import NONSENSE_COMMAND, exit_code
 from cliare.model.data import probe_data
 from cliare.model.evidence import CommandPath, Probe, Purpose, Record
 from cliare.model.observation import Invocation
+from cliare.plan.caution import Caution
 from cliare.plan.profile import lot
 from cliare.plan.queue import Queue, Stage
 
@@ -23,8 +24,8 @@ _REPEATS = {"quick": 2, "standard": 6, "deep": 10}
 
 
 class Behaviour:
-    def __init__(self, knowledge: Knowledge, queue: Queue) -> None:
-        self.knowledge, self.queue = knowledge, queue
+    def __init__(self, knowledge: Knowledge, queue: Queue, caution: Caution) -> None:
+        self.knowledge, self.queue, self.caution = knowledge, queue, caution
         self._versions: set[str] = set()
         self._sampled: set[CommandPath] = set()
         #: Calls whose output has been asked for, so that two ways to one call run it once.
@@ -51,7 +52,9 @@ class Behaviour:
             for word in _VERSION["commands"]
             if word in root.children and self.knowledge.effect(root.children[word]).effect == "read"
         ]
-        choices = [*listed, *commands, *_VERSION["flags"][:1] * may_guess]
+        choices = [*listed, *commands]
+        if may_guess and self.caution.may_ask_again(root):
+            choices.append(_VERSION["flags"][0])
         if word := next((word for word in choices if word not in tried), None):
             tried.add(word)
             self.queue.add(Stage.ROOT, Probe(Purpose.VERSION, (), Invocation((word,)), (word,)))
@@ -130,7 +133,8 @@ class Behaviour:
     def _look_for_flakiness(self) -> None:
         """A random fault shows in a run of like calls, or in a failure that does not recur."""
         root, most = self.knowledge.root, _REPEATS[self.knowledge.run.plan.profile]
-        if first := next((found for found in root.helps if found.gave_page), None):
+        first = next((found for found in root.helps if found.gave_page), None)
+        if first and self.caution.may_ask_again(root):
             for _ in range(most - (root.path in self._sampled)):
                 self._repeat(first.record.probe, root)
         failed = (
@@ -144,6 +148,8 @@ class Behaviour:
     def _failed_harmlessly(self, node: CommandNode, found: Help) -> bool:
         seen = found.record.observation
         if not exit_code(seen) or found.gave_page or seen.effects:
+            return False
+        if not self.caution.may_ask_again(node):
             return False
         idle = self.knowledge.effect(node).effect == "read" or self.knowledge.grammar(node).is_group
         return idle or not ran_through(node, found)

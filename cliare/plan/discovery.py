@@ -13,12 +13,13 @@ from cliare.extract.pattern import Word
 from cliare.extract.words import vocabulary
 from cliare.infer.effects import RANK
 from cliare.infer.knowledge import Knowledge
-from cliare.infer.node import Answer, CommandNode, Existence, Help, ran_through
+from cliare.infer.node import Answer, CommandNode, Existence, Help
 from cliare.infer.reader import NONSENSE_COMMAND
 from cliare.infer.usage import first_operand, has_command_slot, leading_words
 from cliare.model.data import probe_data
 from cliare.model.evidence import CommandPath, Probe, Purpose
 from cliare.model.observation import Invocation
+from cliare.plan.caution import Caution
 from cliare.plan.profile import Profile
 from cliare.plan.queue import Queue, Stage
 
@@ -35,14 +36,12 @@ def help_args(spelling: str, path: CommandPath) -> tuple[str, ...]:
 
 
 class Discovery:
-    def __init__(self, knowledge: Knowledge, queue: Queue, profile: Profile, free: bool) -> None:
+    def __init__(
+        self, knowledge: Knowledge, queue: Queue, profile: Profile, caution: Caution
+    ) -> None:
         self.knowledge, self.queue, self.profile = knowledge, queue, profile
-        #: More than help and version may be run.
-        self.free = free
+        self.caution = caution
         self.order = [name for name, template in _TEMPLATES.items() if "root_only" not in template]
-        #: Spellings that some harmless command ran straight through.
-        self.ignored: set[str] = set()
-        self.honoured: Counter[str] = Counter()
         self.gained: Counter[str] = Counter()
         self.fruitless: Counter[str] = Counter()
         self.controls: set[tuple[CommandPath, str]] = set()
@@ -94,6 +93,8 @@ class Discovery:
         assert node.parent is not None
         if any(map(has_command_slot, node.parent.patterns)):
             return False
+        if not self.caution.contained:
+            return not self.caution.is_harmless(node.parent)
         return self.knowledge.effect(node.parent).effect in ("write", "destructive")
 
     def _ask(self, node: CommandNode) -> None:
@@ -106,22 +107,21 @@ class Discovery:
         if node.parent.helps and not self.knowledge.believed(node.parent):
             return None
         tried = {found.spelling for found in node.helps}
-        harmless = self.knowledge.effect(node).effect == "read"
         for spelling in self.order:
             if spelling in tried or not self._means_help(spelling, node):
                 continue
             if tried and self._is_spent(spelling):
                 continue
-            if harmless or (spelling not in self.ignored and self.honoured[spelling]):
+            if self.caution.may_ask(node, spelling):
                 return _help_probe(node, spelling)
         return None
 
     def _means_help(self, spelling: str, node: CommandNode) -> bool:
         root = self.knowledge.root
         if spelling == "help":
-            return "help" in root.children or bool(self.honoured["help"])
+            return "help" in root.children or bool(self.caution.honoured["help"])
         if spelling == "-help":
-            return bool(self.honoured["-help"])
+            return bool(self.caution.honoured["-help"])
         # `-h` may mean a host, or human-readable sizes.
         pages = [owner.help.page for owner in (node, *node.ancestors()) if owner.help]
         rows = [row for page in pages for row in page.options if spelling in row.spellings]
@@ -129,16 +129,12 @@ class Discovery:
 
     def _learn(self, node: CommandNode, found: Help) -> None:
         spelling = found.spelling
-        if found.gave_page or found.answer is Answer.SHARED_PAGE:
-            # Usage after a complaint is no help, but it does show that nothing ran.
-            self.honoured[spelling] += 1
+        self.caution.learn(node, found)
         if len(node.helps) > 1:
             (self.gained if found is node.help else self.fruitless)[spelling] += 1
-        if node.advertised and not node.is_help_command and ran_through(node, found):
-            self.ignored.add(spelling)
         if found is node.help and len(node.helps) > 1 and spelling in self.order:
             first = node.helps[0]
-            useless = first.page.is_manual or self.honoured[first.spelling] <= 1
+            useless = first.page.is_manual or self.caution.honoured[first.spelling] <= 1
             if not node.path or (
                 useless and not (first.defers or (spelling == "help" and first.gave_page))
             ):
@@ -149,11 +145,12 @@ class Discovery:
         best = root.help
         if best and not (best.complained or best.page.is_manual):
             return None
+        if not self.caution.may_ask_again(root):
+            return None
         if root.helps[-1].answer is Answer.SHARED_PAGE and "list" not in tried:
             return "list"
         if sum(found.answer is Answer.NOTHING for found in root.helps) >= 2:
             return None
-        said = " ".join(plain(found.text[:2000]) for found in root.helps)
         # Some scripts show usage only when called bare. That is tried only on one that has
         # refused every flag, and whose name does not say that it writes.
         dangerous = self.knowledge.effect(root).effect in ("write", "destructive") or any(
@@ -161,17 +158,24 @@ class Discovery:
         )
         for spelling in (name for name in _TEMPLATES if name not in tried | {"list"}):
             # To a program without subcommands, `help` is an operand like any other.
-            invited = spelling == "help" and " help" in said
+            invited = spelling == "help" and self._offers_help_command(root)
             may_run_body = spelling in ("help", "bare") and not invited
-            if may_run_body and (best or dangerous or not self.free):
+            if may_run_body and (best or dangerous or not self.caution.free):
                 continue
             if not best or invited or (spelling == "-h" and self._means_help("-h", root)):
                 return spelling
         return None
 
+    def _offers_help_command(self, root: CommandNode) -> bool:
+        """Whether an answer lists or quotes it. "Ask us for help" only holds the word."""
+        said = " ".join(plain(found.text[:2000]) for found in root.helps)
+        program = "|".join(map(re.escape, self.knowledge.reader.program.names))
+        quoted = re.search(rf"(?:(?:{program})(?:\.\w+)? |['\"`‘“])help\b", said)
+        return "help" in root.children or quoted is not None
+
     def _open(self, found: Help) -> None:
         if found.spelling not in self.order:  # a bare call gave the page
-            self.honoured["--help"] += self.knowledge.root.helps[0].answer is Answer.ERROR
+            self.caution.honoured["--help"] += self.knowledge.root.helps[0].answer is Answer.ERROR
         if self.knowledge.root.children and not self._opened:
             self._opened = True
             self._ask_control(self.knowledge.root, self.order[0], Stage.ROOT)
@@ -215,7 +219,8 @@ class Discovery:
             self._ask(node)
 
     def _help_command(self, node: CommandNode) -> Probe | None:
-        return None if self._is_spent("help") else _help_probe(node, "help")
+        wanted = not self._is_spent("help") and self.caution.may_ask_again(node)
+        return _help_probe(node, "help") if wanted else None
 
     def _is_spent(self, spelling: str) -> bool:
         return self.fruitless[spelling] >= _PATIENCE * (1 + self.gained[spelling])
@@ -225,9 +230,12 @@ class Discovery:
         if (parent.path, spelling) in self.controls:
             done = parent.of(Purpose.HELP_CONTROL)
             return all(record.probe.subjects[0] != spelling for record in done)
-        effect = self.knowledge.effect(parent).effect
-        if effect != "read" and spelling in self.ignored and parent.path:
+        if not self.caution.may_send_control(parent, spelling):
             return False
+        if stage is not Stage.ROOT and not (
+            self.caution.contained or self.caution.is_harmless(parent)
+        ):
+            stage = Stage.GUARDED_HELP
         self.controls.add((parent.path, spelling))
         args = help_args(spelling, (*parent.path, NONSENSE_COMMAND))
         self.queue.add(
@@ -243,7 +251,11 @@ class Discovery:
             named = root.children.get(args[0])
             acts = named and self.knowledge.effect(named).effect in ("write", "destructive")
             is_help = "help" in args[0]
-            if args not in self.pointers and has_commands and (is_help or (self.free and not acts)):
+            if (
+                args not in self.pointers
+                and has_commands
+                and (is_help or (self.caution.free and not acts))
+            ):
                 self.pointers.add(args)
                 self.queue.add(Stage.ROOT, Probe(Purpose.MORE_HELP, (), Invocation(args), args))
 

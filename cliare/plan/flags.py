@@ -11,16 +11,17 @@ from cliare.infer.effects import acts_at_once, name_words
 from cliare.infer.flag_trials import Outcome, Reaction
 from cliare.infer.grammar import ListedFlag
 from cliare.infer.knowledge import Knowledge
-from cliare.infer.node import CommandNode
+from cliare.infer.node import CommandNode, is_deaf
 from cliare.infer.reader import NONSENSE_FLAGS, NONSENSE_OPERAND
 from cliare.model.data import probe_data
 from cliare.model.evidence import CommandPath, Probe, Purpose, Record
 from cliare.model.observation import Invocation
+from cliare.plan.caution import Caution
 from cliare.plan.profile import Profile, lot
 from cliare.plan.queue import Queue, Stage
+from cliare.plan.values import value_for
 
 _BATCH = probe_data("templates")["batch"]
-_VALUES = probe_data("templates")["values"]
 _EXITS = re.compile(
     r"\b(and|then) (exit|quit|stop)"
     r"|^(print|show|list|display)s? (the|all) .*(list|supported|available|installed)",
@@ -32,14 +33,19 @@ _HINTS_AT_VALUE = re.compile(
 
 
 class FlagPlan:
-    def __init__(self, knowledge: Knowledge, queue: Queue, profile: Profile) -> None:
+    def __init__(
+        self, knowledge: Knowledge, queue: Queue, profile: Profile, caution: Caution
+    ) -> None:
         self.knowledge, self.queue, self.profile = knowledge, queue, profile
+        self.caution = caution
         self.trials = knowledge.trials
-        #: A harmless command ran in spite of nonsense, so no other command is sent any.
-        self.lenient = False
+        #: A command ran in spite of nonsense, so no command that may write is sent any.
+        self._lenient = False
         self.root_rejects = self._command_rejects = self._has_canary = False
         self._plain: set[CommandPath] = set()
+        #: Commands that get real flags only once they have rejected nonsense, and those that have.
         self._waiting: set[CommandPath] = set()
+        self._rejecting: set[CommandPath] = set()
         self._closed: set[CommandPath] = set()
         #: Commands that miss a required flag before they notice nonsense.
         self._picky: set[CommandPath] = set()
@@ -58,14 +64,18 @@ class FlagPlan:
 
     def start(self, nodes: list[CommandNode], sampled: list[CommandNode]) -> None:
         grammar = self.knowledge.grammar
-        harmless = [n for n in nodes if n.path and self._harmless(n) and not n.is_help_command]
+        # A command that reads no arguments at all says nothing about the parser of the others.
+        harmless = [
+            node
+            for node in nodes
+            if node.path and self._harmless(node) and not (node.is_help_command or is_deaf(node))
+        ]
         harmless.sort(key=lambda n: (grammar(n).is_group, grammar(n).needs_arguments, lot(n.path)))
         self._has_canary = bool(harmless)
         for node in harmless[: self.profile.canaries]:
             self.ask_plain(node)
         for node in nodes if self.profile.every_command else sampled:
-            # `--force` and `--all` go to a destructive command only once it has itself said no.
-            if node.path and self.knowledge.effect(node).effect == "destructive":
+            if self._must_reject_first(node):
                 if self._untested(node):
                     self._waiting.add(node.path)
                     self.ask_plain(node)
@@ -114,7 +124,13 @@ class FlagPlan:
             self._value_tests.update(t.outcome for t in trials if t.evidence == record.id)
 
     def _harmless(self, node: CommandNode) -> bool:
-        return self.knowledge.effect(node).effect == "read"
+        return self.caution.is_harmless(node)
+
+    def _must_reject_first(self, node: CommandNode) -> bool:
+        """`--force` or `--prod` goes to such a command only once it has itself refused nonsense."""
+        if not self.caution.contained:
+            return not self._harmless(node)
+        return bool(node.path) and self.knowledge.effect(node).effect == "destructive"
 
     def _stage(self, node: CommandNode) -> Stage:
         safe = not node.path or self._harmless(node)
@@ -130,7 +146,7 @@ class FlagPlan:
             idle = grammar.is_group or bool(grammar.required_operands)
             return idle or self.knowledge.effect(node).effect != "destructive"
         strict = self._command_rejects if self._has_canary else self.root_rejects
-        return strict and not self.lenient and node.nearest_help is not None
+        return strict and not self._lenient and node.nearest_help is not None
 
     def _after_plain(self, node: CommandNode, reaction: Reaction) -> None:
         rejects = reaction in (Reaction.REJECTED, Reaction.REFUSED)
@@ -138,8 +154,8 @@ class FlagPlan:
             self._command_rejects |= rejects
         else:
             self.root_rejects = rejects
-        if reaction is Reaction.IGNORED:
-            self.lenient = True
+        if reaction is Reaction.IGNORED and not is_deaf(node):
+            self._lenient = True
         if reaction is Reaction.WANTS_OPERAND and self._add_operands(node):
             self._plain.discard(node.path)
             self.ask_plain(node)
@@ -147,14 +163,18 @@ class FlagPlan:
             self._picky.add(node.path)
         elif reaction is not Reaction.REJECTED:
             self._closed.add(node.path)
-        elif node.path in self._waiting:
-            self._ask_batches(node)
+        else:
+            self._rejecting.add(node.path)
+            if node.path in self._waiting:
+                self._ask_batches(node)
 
     def _add_operands(self, node: CommandNode) -> bool:
         """Some parsers miss an operand before they notice nonsense. True the first time."""
         fresh = node.path not in self._with_operands
         known = self.knowledge.grammar(node).required_operands
         if not (fresh and known) or self.knowledge.effect(node).effect == "destructive":
+            return False
+        if self._must_reject_first(node):
             return False
         if not self._harmless(node) and not self.trials.collects:
             return False
@@ -268,6 +288,8 @@ class FlagPlan:
     def _probe(self, purpose: Purpose, node: CommandNode, rows: list[OptionRow]) -> Probe | None:
         if not self._may_send(node):
             return None
+        if rows and self._must_reject_first(node) and node.path not in self._rejecting:
+            return None
         alone = purpose is Purpose.FLAG_ALONE
         words = [word for row in rows for word in ((row.name,) if alone else self._typed(row))]
         operands = self.knowledge.grammar(node).required_operands
@@ -286,7 +308,7 @@ class FlagPlan:
             return (row.name, f"{NONSENSE_FLAGS[0]}-value")
         single_dash_words = len(row.name) == 2 and self._has_single_dash_words()
         joint = "" if len(row.name) == 2 and not single_dash_words else "="
-        return (row.name + joint + _value_for(row),)
+        return (row.name + joint + value_for(row),)
 
     def _has_single_dash_words(self) -> bool:
         flags = self.knowledge.grammar(self.knowledge.root).flags
@@ -313,13 +335,3 @@ def _can_batch(flag: ListedFlag) -> bool:
     if "mentioned" in flag.listings or flag.out_of_reach or _exits_early(row):
         return False
     return not acts_at_once(row.name, row.value_kind == "required")
-
-
-def _value_for(row: OptionRow) -> str:
-    if row.choices:
-        return row.choices[0]
-    if row.default and re.fullmatch(r"[\w.]+", row.default):
-        return row.default
-    if "=" in (row.value_name or "") or "tostring" in (row.value_name or "").lower():
-        return str(_VALUES["pair"])
-    return str(_VALUES.get(row.value_type, _VALUES["default"]))

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter, deque
 
 from cliare.infer.knowledge import NONSENSE_PURPOSES, Knowledge
-from cliare.infer.node import CommandNode, ran_through
+from cliare.infer.node import CommandNode, is_deaf
 from cliare.model.evidence import Probe, Purpose, Record, Run, StopReason
-from cliare.model.observation import Containment, TimedOut
+from cliare.model.observation import TimedOut
 from cliare.plan.behaviour import Behaviour
+from cliare.plan.caution import Caution
 from cliare.plan.discovery import Discovery
 from cliare.plan.flags import FlagPlan
 from cliare.plan.profile import load_profile
@@ -17,22 +18,24 @@ from cliare.plan.queue import Queue, Stage
 #: A stage waits until no probe of these stages is in flight.
 _WAITS_FOR = {
     Stage.HARMLESS_HELP: (Stage.ROOT,),
-    Stage.GUARDED_HELP: (Stage.ROOT, Stage.HARMLESS_HELP),
+    Stage.GUARDED_HELP: (Stage.ROOT,),
     Stage.HARMLESS_NONSENSE: (Stage.ROOT,),
     Stage.GUARDED_NONSENSE: (Stage.ROOT, Stage.HARMLESS_NONSENSE),
     Stage.RETRY: (Stage.ROOT, Stage.HARMLESS_NONSENSE),
 }
+#: Where nothing is contained the other stages go one at a time, so the first to act is the last.
+_HARMLESS = (Stage.HARMLESS_HELP, Stage.BODY)
 
 
 class Planner:
     def __init__(self, run: Run) -> None:
         self.knowledge = Knowledge(run)
         self._profile = load_profile(run.plan)
-        self._free = run.containment is not Containment.ENVIRONMENT or run.plan.trust
+        self._caution = Caution(self.knowledge)
         self._queue = Queue()
-        self._discovery = Discovery(self.knowledge, self._queue, self._profile, self._free)
-        self._flags = FlagPlan(self.knowledge, self._queue, self._profile)
-        self._behaviour = Behaviour(self.knowledge, self._queue)
+        self._discovery = Discovery(self.knowledge, self._queue, self._profile, self._caution)
+        self._flags = FlagPlan(self.knowledge, self._queue, self._profile, self._caution)
+        self._behaviour = Behaviour(self.knowledge, self._queue, self._caution)
         #: Each begins when the probes before it are all committed.
         self._phases = deque(
             (self._discovery.start, self._settle, self._start_trials, self._start_singles)
@@ -58,6 +61,11 @@ class Planner:
             return StopReason.MAX_COMMANDS
         return StopReason.MAX_DEPTH if self._discovery.too_deep else StopReason.COMPLETE
 
+    def may_run_twice(self, probe: Probe) -> bool:
+        """Whether a probe that timed out can be tried again without doing its work twice."""
+        node = self.knowledge.tree.nodes[probe.path]
+        return self._caution.contained or self._caution.is_harmless(node)
+
     def admit(self) -> list[Probe]:
         admitted: list[Probe] = []
         while len(self._in_flight) < self._window() and not self._stopped:
@@ -68,7 +76,11 @@ class Planner:
                 self._phases.popleft()()
             elif self._must_wait(stage):
                 break
-            elif (probe := self._queue.pop()) and self._can_afford(probe):
+            elif (
+                (probe := self._queue.pop())
+                and self._caution.permits(probe)
+                and self._can_afford(probe)
+            ):
                 admitted.append(probe)
                 self._admitted += 1
                 self._in_flight.append(stage)
@@ -85,7 +97,9 @@ class Planner:
         node, purpose = self.knowledge.tree.nodes[record.probe.path], record.probe.purpose
         if purpose is Purpose.HELP:
             self._discovery.after_help(node)
-        elif purpose is Purpose.HELP_CONTROL:
+            return
+        self._caution.notice(node, record)
+        if purpose is Purpose.HELP_CONTROL:
             self._discovery.after_control(node, record.probe.subjects[0])
         elif purpose is Purpose.MORE_HELP:
             self._discovery.take_fresh()
@@ -105,6 +119,8 @@ class Planner:
         return min(self._profile.window, 4 + len(self.knowledge.records) // 2)
 
     def _must_wait(self, stage: Stage) -> bool:
+        if not self._caution.contained and stage not in _HARMLESS:
+            return bool(self._in_flight)
         return any(self._flying[earlier] for earlier in _WAITS_FOR.get(stage, ()))
 
     def _can_afford(self, probe: Probe) -> bool:
@@ -118,13 +134,13 @@ class Planner:
     def _root_parses(self) -> bool:
         """No flag has been seen to run straight through the root."""
         root = self.knowledge.root
-        harmless = self.knowledge.effect(root).effect == "read"
-        return harmless or not any(ran_through(root, found) for found in root.helps)
+        return self._caution.is_harmless(root) or not is_deaf(root)
 
     def _may_guess_version(self) -> bool:
         """A program that ignores unknown flags would run in answer to an unlisted one."""
         root = self.knowledge.root
-        idle = self.knowledge.grammar(root).is_group or self.knowledge.effect(root).effect == "read"
+        is_group = self.knowledge.grammar(root).is_group
+        idle = self._caution.is_harmless(root) or (is_group and self._caution.free)
         return self._flags.root_rejects or (idle and self._root_parses())
 
     def _settle(self) -> None:
@@ -135,7 +151,7 @@ class Planner:
     def _start_trials(self) -> None:
         knowledge, plan = self.knowledge, self.knowledge.run.plan
         self._behaviour.ask_version(self._may_guess_version())
-        if not self._free:
+        if not self._caution.free:
             return
         believed = knowledge.commands()
         self._budget = max(self._profile.budget(len(believed)), self._admitted + 12)
@@ -146,10 +162,8 @@ class Planner:
             for node in believed
             if node.helps
             and self._discovery.wanted(node.path)
-            and (
-                knowledge.effect(node).effect == "read"
-                or not any(ran_through(node, found) for found in node.helps)
-            )
+            and (self._caution.is_harmless(node) or not is_deaf(node))
+            and self._caution.may_ask_again(node)
         ]
         revisit = {*plan.revisit, *plan.only}
         sampled = [
@@ -157,9 +171,8 @@ class Planner:
             for node in self._nodes
             if node.path in revisit or self._profile.samples(node.path, len(believed))
         ]
-        if self._root_parses():
+        if self._root_parses() and self._caution.may_ask_again(knowledge.root):
             self._flags.ask_plain(knowledge.root, Stage.ROOT)
-        self._flags.lenient = bool(self._discovery.ignored)
         self._flags.start(self._nodes, sampled)
         self._behaviour.start(self._nodes, sampled, self._profile.every_command)
 

@@ -16,12 +16,12 @@ class Stage(IntEnum):
 
     ROOT = auto()
     HARMLESS_HELP = auto()
-    #: Help for commands that may write, which waits to see that the harmless ones honour it.
+    #: Help for commands that may write, which without containment waits for the harmless ones.
     GUARDED_HELP = auto()
     HARMLESS_NONSENSE = auto()
     BODY = auto()
     SAMPLE = auto()
-    #: Nonsense for commands that may write, which waits in the same way.
+    #: Nonsense for commands that may write, which waits to see that the harmless ones reject it.
     GUARDED_NONSENSE = auto()
     RETRY = auto()
     SINGLE = auto()

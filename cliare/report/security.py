@@ -62,7 +62,7 @@ def _whole_evidence(scan: SavedScan) -> Evidence:
 
 def _confinement(evidence: Evidence) -> Confinement:
     header = evidence.header
-    ran = (record.probe.path for record in evidence.records if record.probe.invocation.runs_body)
+    ran = (record.probe.path for record in evidence.records if record.may_have_run)
     return Confinement(
         level=header.containment,
         records_effects=header.containment.records_effects,

@@ -7,6 +7,7 @@ from collections.abc import Sequence, Set
 from concurrent.futures import Future, wait
 from dataclasses import replace
 
+from cliare.infer.reach import strayed
 from cliare.model.evidence import Probe, Record
 from cliare.model.evidence_file import TextPool
 from cliare.model.observation import EffectKind, Invocation, Observation, TimedOut
@@ -57,11 +58,11 @@ class ProbeLoop:
         probe, future = self._running.popleft()
         seen, attempts = future.result(), 1
         starved = isinstance(seen.ended, TimedOut) and not seen.ended.slept
-        if starved and self._futile_retries < FUTILE_RETRIES:
+        if starved and self._futile_retries < FUTILE_RETRIES and self._planner.may_run_twice(probe):
             seen, attempts = self._retry_alone(probe.invocation, seen), 2
         record = Record(f"p{self._done + 1}", probe, self._texts.share(seen))
-        log.append(record, attempts)
         self._commit(record)
+        log.append(replace(record, strayed=strayed(self._planner.knowledge, record)), attempts)
         remaining = len(self._admitted) + len(self._running) + self._planner.pending
         commands = self._planner.knowledge.command_count
         self._listener(ProbeCommitted(record, self._done, remaining, commands))

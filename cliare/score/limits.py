@@ -49,7 +49,7 @@ def limits(inference: Inference, stop_reason: StopReason) -> Iterator[str]:
         yield (
             "Nothing contained the target, so outside effects are unmeasured."
             if run.plan.trust
-            else "Nothing can contain the target here, so only help and version were run; "
+            else "Nothing can contain the target here, so only help and version were asked for; "
             "scan on Linux, or pass --trust."
         )
     if run.plan.only:
@@ -62,10 +62,7 @@ def limits(inference: Inference, stop_reason: StopReason) -> Iterator[str]:
         yield f"{_count(len(more), 'more [[safe]] invocation')} verified nothing."
     gaps = Counter(gap.kind for gap in inference.shape.gaps)
     if gaps["not_probed"] and stop_reason is StopReason.COMPLETE and not run.plan.only:
-        yield (
-            f"{_count(gaps['not_probed'], 'command')} that may write got no probe, because a "
-            "harmless one ignored the help flag."
-        )
+        yield _not_asked(gaps["not_probed"], run.containment)
     blocked = Counter(
         kind for command in inference.shape.commands for kind in command.preconditions
     )
@@ -82,6 +79,15 @@ def limits(inference: Inference, stop_reason: StopReason) -> Iterator[str]:
             f"The output modes of {_count(gaps['output_unprobed'], 'command')} were not run; "
             "list harmless invocations under [[safe]] in cliare.toml."
         )
+
+
+def _not_asked(number: int, containment: Containment) -> str:
+    if containment is not Containment.ENVIRONMENT:
+        return f"{_count(number, 'command')} got no probe."
+    return (
+        f"{_count(number, 'command')} that may write got no probe, since nothing showed that "
+        "asking for help is safe. Scan on Linux, or declare those that only read under [effects]."
+    )
 
 
 def _safe_faults(knowledge: Knowledge) -> Iterator[str]:

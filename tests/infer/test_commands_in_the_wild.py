@@ -201,14 +201,10 @@ def test_an_answer_that_defers_to_the_help_command(short):
     assert set(scan.flags("show")) == {"--wet"}
 
 
-@pytest.mark.parametrize(
-    ("said", "asked"), [("This command has been removed.\n", True), ("vase\nbowl\n", False)]
-)
-def test_a_removed_commands_notice_does_not_close_help_for_writers(said, asked):
+@pytest.mark.parametrize("said", ["This command has been removed.\n", "vase\nbowl\n"])
+def test_one_command_without_a_page_does_not_close_help_for_writers(said):
     pages = {"--help": group(LIST, SHOW, ADD), **leaves("show", "add"), "list --help": said}
-    scan = scan_pages(pages)
-    assert (("add", "--help") in scan.sent) is asked
-    assert ("--wet" in scan.flags("add")) is asked
+    assert "--wet" in scan_pages(pages).flags("add")
 
 
 def test_alias_rows_on_a_further_page():

@@ -1,12 +1,16 @@
 """Containment is the second line. These test the first: not asking."""
 
+import re
+
 import pytest
 
+from cliare.infer.reader import NONSENSE_FLAGS
 from cliare.model.evidence import Purpose
 from cliare.model.observation import Containment
 from tests.plan.fake import Cli, Command, Scan, error, ok
 
 PROFILES = ["quick", "standard", "deep"]
+UNCONTAINED = {"containment": Containment.ENVIRONMENT}
 OPAQUE = {"help_flags": (), "lenient": True}
 
 
@@ -60,9 +64,10 @@ def test_a_safe_call_of_a_writer_runs_exactly_as_listed():
 
 
 @pytest.mark.parametrize("profile", PROFILES)
-def test_a_reader_that_ignores_help_closes_help_for_writers(profile):
+@pytest.mark.parametrize("trust", [False, True])
+def test_uncontained_a_reader_that_ignores_help_closes_help_for_writers(profile, trust):
     cli = studio(list=OPAQUE, create=OPAQUE, purge=OPAQUE, wedge=OPAQUE)
-    cli.scan(profile=profile)
+    cli.scan(profile=profile, trust=trust, **UNCONTAINED)
     assert writes(cli) == []
 
 
@@ -71,8 +76,43 @@ def test_the_last_of_many_readers_ignoring_help_closes_it_too():
     children["status"] = Command("Show the temperature", **OPAQUE)
     children["purge"] = Command("Delete every pot", **OPAQUE)
     cli = Cli(Command("A pottery studio", children))
-    cli.scan()
+    cli.scan(**UNCONTAINED)
     assert cli.calls_of("purge") == []
+
+
+@pytest.mark.parametrize("trust", [False, True])
+def test_uncontained_the_first_writer_to_act_is_the_last(trust):
+    children = {f"create-{n}": Command("Create a pot", **OPAQUE) for n in range(40)}
+    children |= {f"list-{n}": Command("List the pots") for n in range(20)}
+    cli = Cli(Command("A pottery studio", children))
+    cli.scan(trust=trust, **UNCONTAINED)
+    assert len([path for path, _ in cli.ran if path.startswith("create")]) == 1
+
+
+def test_uncontained_only_a_readers_own_page_opens_help_for_writers():
+    cli = Cli(Command("A pottery studio", {"purge": Command("Delete every pot")}))
+    scan = cli.scan(**UNCONTAINED)
+    assert scan.sent == [("--help",)]
+    assert any("1 command that may write got no probe" in x for x in scan.judge().coverage.limits)
+
+
+def test_uncontained_a_writer_that_failed_in_its_work_is_asked_nothing_else():
+    cli = studio(purge=OPAQUE | {"body": lambda given: error("the disk is full")})
+    cli.root.children["help"] = Command("Show help")
+    scan = cli.scan(profile="deep", trust=True, **UNCONTAINED)
+    assert [args for args in scan.sent if "purge" in args] == [("purge", "--help")]
+
+
+def test_contained_a_command_that_ignores_help_costs_the_others_nothing():
+    scan = studio(list=OPAQUE).scan()
+    for name in ("status", "create", "purge", "wedge"):
+        assert scan.flags(name)["--cone"].runtime_confirmed
+
+
+def test_contained_every_command_is_asked_once_though_all_ignore_help():
+    cli = studio(**dict.fromkeys(("list", "status", "create", "purge", "wedge"), OPAQUE))
+    cli.scan(profile="deep")
+    assert sorted(writes(cli)) == [(name, "--help") for name in ("create", "purge", "wedge")]
 
 
 @pytest.mark.parametrize("profile", PROFILES)
@@ -164,10 +204,51 @@ def test_without_containment_a_silent_program_gets_no_operand_and_no_bare_call()
     assert all(args and args[0].startswith("-") for args in scan.sent)
 
 
-def test_trust_lifts_the_limit_of_no_containment():
-    assert studio().scan(containment=Containment.ENVIRONMENT, trust=True).sent == (
-        studio().scan().sent
-    )
+def test_trust_confirms_as_much_as_containment_does():
+    trusted, contained = studio().scan(trust=True, **UNCONTAINED), studio().scan()
+    for name in ("list", "create", "purge", "wedge"):
+        assert trusted.flags(name).keys() == contained.flags(name).keys()
+        assert trusted.flags(name)["--cone"].runtime_confirmed
+
+
+@pytest.mark.parametrize("name", ["create", "wedge"])
+def test_uncontained_a_writer_gets_real_flags_only_after_it_rejects_nonsense(name):
+    cli = studio(**{name: {"lenient": True}})
+    cli.scan(profile="deep", trust=True, **UNCONTAINED)
+    (only,) = writes(cli)
+    assert only == (name, *NONSENSE_FLAGS)
+
+
+@pytest.mark.parametrize("containment", [Containment.FULL, Containment.ENVIRONMENT])
+@pytest.mark.parametrize(
+    ("advice", "asked"),
+    [("Ask ops for help.", False), ("Run 'publish help'.", True), ("Try `help`.", True)],
+)
+def test_the_word_help_is_sent_only_where_an_answer_offers_it(containment, advice, asked):
+    scan = Scan(lambda args: error(f"invalid option. {advice}"), "publish", containment)
+    assert (("help",) in scan.sent) == asked
+
+
+@pytest.mark.parametrize(
+    ("row", "sent"),
+    [
+        ("--pid=PID   Attach to this one", "--pid=4194305"),
+        ("-p N   The process to trace", "-p4194305"),
+        ("--target <n>   What to look at", "--target=4194305"),
+        ("--port <int>   The port number (default 8080)", "--port=4194305"),
+        ("--owner <uid>   Whose pots", "--owner=4194305"),
+        ("--host <name>   Where to go (default localhost)", "--host=example.invalid"),
+        ("--eval <text>   What to say", "--eval=zqxv_nonesuch"),
+        ("--max-procs <n>   Start so many of the process", "--max-procs=1"),
+        ("--batch <n>   The number of pots", "--batch=1"),
+        ("--order <n>   The order's number", "--order=4194305"),
+    ],
+)
+def test_a_guessed_value_names_nothing_real(row, sent):
+    name = re.match(r"[\w-]+", row)[0]
+    cli = studio(list={"flags": {name: str}, "rows": [row]})
+    words = {word for args in cli.scan(profile="deep").sent for word in args}
+    assert {word for word in words if word.startswith(name)} - {name} == {sent}
 
 
 def test_a_destructive_command_gets_its_flags_only_after_it_rejects_nonsense_itself():
