@@ -107,3 +107,10 @@ def contents():
         return {name: (folder / name).read_bytes() for name in names}
 
     return contents
+
+
+@pytest.fixture(scope="session")
+def strongest_level(notes_scan):
+    """Skips a test that needs the sandbox to block and record."""
+    if notes_scan.evidence.header.containment != "landlock_and_listener":
+        pytest.skip("this system does not offer Landlock and a seccomp listener")

@@ -69,7 +69,7 @@ def corpus(programs: dict[str, Path], work: Path, jobs: int) -> Iterator[str]:
     for name, program in programs.items():
         found = scan(program, work / name, "deep", jobs)
         bare = replay(work / name, jobs)
-        limit, each = 1.3 * bare + 1, found.probes / found.commands
+        limit, each = 1.2 * bare + 1, found.probes / found.commands
         times = (f"{seconds:.1f}" for seconds in (found.seconds, bare, limit))
         row(name, found.commands, found.probes, f"{each:.1f}", *times, f"{found.megabytes:.0f}")
         if found.seconds > limit or found.megabytes > 200:

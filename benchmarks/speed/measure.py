@@ -9,6 +9,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from cliare.sandbox.environment import CODE_PLACEHOLDER
+
 #: Runs cliare, then prints its status, which holds the peak memory of the scanner alone in KiB.
 #: `ru_maxrss` would start from that of the process that forked it.
 _SCANNER = (
@@ -51,7 +53,11 @@ def replay(out: Path, jobs: int) -> float:
     with (out / "evidence.jsonl").open() as log:
         run, *lines = map(json.loads, log)
     argvs = [line["argv"] for line in lines if line["kind"] == "probe"]
-    fixed = {k: v for k, v in run["environment"].items() if isinstance(v, str) and "<" not in v}
+    # The floor keeps compiled code from run to run, as a scan does.
+    given = {
+        k: v.replace(CODE_PLACEHOLDER, f"{_SCRATCH}/code") for k, v in run["environment"].items()
+    }
+    fixed = {name: value for name, value in given.items() if "<" not in value}
     environment = fixed | {"HOME": _SCRATCH, "TMPDIR": _SCRATCH}
     command = [
         "bwrap",

@@ -39,6 +39,11 @@ def was_scanned(program: str, catalog: Catalog, state: State) -> bool:
         # The scan of `python tool.py` or `tool sub` says nothing of what the file does by itself.
         if not found or len(shlex.split(target.requested)) != 1:
             return False
+        if not os.path.samefile(found, target.resolved):
+            # The sandbox is slow to import, and seldom needed here.
+            from cliare.sandbox.shims import behind_shim
+
+            found = behind_shim(found)
         now = os.stat(found)
         same = os.path.samestat(now, os.stat(target.resolved))
     except (OSError, ValueError):

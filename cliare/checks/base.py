@@ -11,7 +11,9 @@ from typing import Literal, cast
 
 from cliare.checks.subject import Subject
 from cliare.infer.node import Answer
+from cliare.infer.thwarted import is_thwarted
 from cliare.model.evidence import Record
+from cliare.model.refusals import describe_refusals
 from cliare.model.scorecard import Dimension, Severity
 
 Outcome = Literal["pass", "fail", "not_applicable", "unmeasured"]
@@ -28,15 +30,30 @@ class Verdict:
     severe: bool = False
     #: Unmeasured because the command gives no help. Hiding a page must never raise a score.
     withheld: bool = False
+    #: Unmeasured because a probe failed after the sandbox had refused it something.
+    thwarted: bool = False
 
 
 PASS = Verdict("pass")
 NOT_APPLICABLE = Verdict("not_applicable")
 
 
-def fail(reason: str, *shown_by: Record | str, severe: bool = False) -> Verdict:
-    ids = tuple(item if isinstance(item, str) else item.id for item in shown_by)
-    return Verdict("fail", reason, ids, severe)
+def fail(reason: str, *shown_by: Record) -> Verdict:
+    """A failure, unless a probe that shows it may have failed through a refusal of ours."""
+    if thwarted := next(filter(is_thwarted, shown_by), None):
+        return unmeasured_for(thwarted)
+    return fail_regardless(reason, *shown_by)
+
+
+def fail_regardless(reason: str, *shown_by: Record, severe: bool = False) -> Verdict:
+    """A failure that stands whatever the sandbox refused, such as the attempt itself."""
+    return Verdict("fail", reason, tuple(record.id for record in shown_by), severe)
+
+
+def unmeasured_for(thwarted: Record) -> Verdict:
+    blocked = describe_refusals(thwarted.observation.refusals)
+    reason = f"It failed after the sandbox blocked {blocked}."
+    return Verdict("unmeasured", reason, (thwarted.id,), thwarted=True)
 
 
 def unmeasured(reason: str) -> Verdict:
@@ -46,16 +63,17 @@ def unmeasured(reason: str) -> Verdict:
 def not_offered(subject: Subject, reason: str) -> Verdict:
     """Only a command's own page shows that it lacks a flag. Having none must gain it nothing."""
     if subject.node.help:
-        return fail(reason, subject.node.help.record)
+        return fail_regardless(reason, subject.node.help.record)
     hidden = any(found.answer is Answer.SHARED_PAGE for found in subject.node.helps)
     return Verdict("unmeasured", "It has no page of its own.", withheld=hidden)
 
 
 def worst(verdicts: Iterable[Verdict], otherwise: Verdict = NOT_APPLICABLE) -> Verdict:
     """One verdict for a command from several of its probes."""
-    order = ("fail", "pass", "unmeasured")
-    counted = (verdict for verdict in verdicts if verdict.outcome in order)
-    return min(counted, key=lambda verdict: order.index(verdict.outcome), default=otherwise)
+    # Other probes that passed say nothing of the one that we cut short.
+    order = (("fail", False), ("unmeasured", True), ("pass", False), ("unmeasured", False))
+    counted = (verdict for verdict in verdicts if verdict.outcome != "not_applicable")
+    return min(counted, key=lambda v: order.index((v.outcome, v.thwarted)), default=otherwise)
 
 
 def outside_sample(subject: Subject) -> Verdict:

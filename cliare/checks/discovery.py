@@ -4,12 +4,22 @@ from __future__ import annotations
 
 import re
 
-from cliare.checks.base import NOT_APPLICABLE, PASS, Verdict, always, check, fail, unmeasured
+from cliare.checks.base import (
+    NOT_APPLICABLE,
+    PASS,
+    Verdict,
+    always,
+    check,
+    fail,
+    unmeasured,
+    unmeasured_for,
+)
 from cliare.checks.subject import Subject
 from cliare.extract.normalise import plain
 from cliare.infer.inference import version_in
 from cliare.infer.node import Answer, Existence
 from cliare.infer.reader import exit_code
+from cliare.infer.thwarted import is_thwarted
 from cliare.model.evidence import Purpose
 
 
@@ -27,6 +37,8 @@ def help_works(subject: Subject) -> Verdict:
         return NOT_APPLICABLE
     if found is None:
         return unmeasured("Its help was not asked for with --help.")
+    if is_thwarted(found.record):
+        return unmeasured_for(found.record)
     seen = found.record.observation
     if not found.page.is_help:
         if subject.lacks_manual:
@@ -93,7 +105,7 @@ def listed_commands_exist(subject: Subject) -> Verdict:
             in (found.record.id for found in subject.node.helps if found.spelling == "help")
         ):
             return unmeasured("The help command has no topic for it, but the parser may know it.")
-        return fail("It was rejected just as a nonsense command is.", *evidence)
+        return fail("It was rejected just as a nonsense command is.", *subject.cited(evidence))
     if verdict is Existence.ACCEPTED or subject.command.runtime_state == "runtime_confirmed":
         return PASS
     return unmeasured("No probe told it apart from a nonsense command.")

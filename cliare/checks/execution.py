@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from cliare.checks.base import PASS, Verdict, check, fail, outside_sample, unmeasured, worst
+from cliare.checks.base import PASS, Verdict, check, fail, outside_sample, worst
 from cliare.checks.stability import difference, repeats
-from cliare.checks.subject import Subject, crashed, waited_for_network
+from cliare.checks.subject import Subject, crashed
 from cliare.extract.messages import says
 from cliare.model.evidence import Purpose, Record
 from cliare.model.observation import Flooded, TimedOut, WaitedForKey
@@ -40,9 +40,7 @@ def no_hang(subject: Subject) -> Verdict:
     verdicts = []
     for record in _piped(subject):
         ended = record.observation.ended
-        if waited_for_network(record) and record.probe.invocation.runs_body:
-            verdicts.append(unmeasured("It kept trying a network that the sandbox blocks."))
-        elif isinstance(ended, TimedOut):
+        if isinstance(ended, TimedOut):
             verdicts.append(fail("It was still running when its time ran out.", record))
         elif isinstance(ended, Flooded) and not record.probe.invocation.runs_body:
             verdicts.append(fail("It printed without end.", record))

@@ -69,7 +69,9 @@ def listed_flags_exist(subject: Subject) -> Verdict:
     stale = [c for c in listed if c.refuted and not manuals.issuperset(c.listed.listings.values())]
     if stale:
         names = ", ".join(claim.flag.name for claim in stale)
-        return fail(f"The parser rejected {names}.", *reversed(stale[0].claim.evidence))
+        return fail(
+            f"The parser rejected {names}.", *subject.cited(reversed(stale[0].claim.evidence))
+        )
     if any(claim.flag.runtime_confirmed for claim in listed):
         return PASS
     return (
@@ -95,7 +97,9 @@ def values_shown(subject: Subject) -> Verdict:
     if hidden:
         names = ", ".join(claim.flag.name for claim in hidden)
         evidence = (str(hidden[0].takes_value), *hidden[0].listed.listings.values())
-        return fail(f"Help shows no value for {names}, and the parser takes one.", *evidence)
+        return fail(
+            f"Help shows no value for {names}, and the parser takes one.", *subject.cited(evidence)
+        )
     if any(claim.flag.runtime_confirmed for claim in listed):
         return PASS
     return unmeasured("No flag was tried.") if listed else NOT_APPLICABLE
@@ -132,16 +136,24 @@ def _judge_call(subject: Subject, call: Call, defined: set[str]) -> Verdict:
         if node.path[-1] in defined or not _meant_as_command(subject, node):
             return NOT_APPLICABLE
         return fail(
-            f"The parser rejected `{node.path[-1]}` of: {call.text}", *evidence, call.evidence
+            f"The parser rejected `{node.path[-1]}` of: {call.text}",
+            *subject.cited((*evidence, call.evidence)),
         )
     known = {s: c.flag for c in subject.inference.flags_for(node.path) for s in c.flag.spellings}
     for name in call.flags:
         trials = knowledge.trials.of(node.path, known[name].name if name in known else name)
         if rejected := [trial.evidence for trial in trials if trial.outcome is Outcome.REJECTED]:
-            return fail(f"The parser rejected {name} of: {call.text}", rejected[0], call.evidence)
+            return fail(
+                f"The parser rejected {name} of: {call.text}",
+                *subject.cited((rejected[0], call.evidence)),
+            )
     # Usage alone may overstate what is needed, so the parser must have said so too.
     bodies = subject.inference.commands[node.path].bodies
     missing = [body.record for body in bodies if body.result is Result.MISSING_OPERAND]
     if missing and not call.rest:
-        return fail(f"A required operand is missing from: {call.text}", missing[0], call.evidence)
+        return fail(
+            f"A required operand is missing from: {call.text}",
+            missing[0],
+            *subject.cited([call.evidence]),
+        )
     return PASS

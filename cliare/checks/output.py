@@ -98,7 +98,9 @@ def parses(subject: Subject) -> Verdict:
         if not contract.probed
         else PASS
         if contract.parse_success
-        else fail(f"Its stdout is not {contract.mode}.", *reversed(contract.evidence))
+        else fail(
+            f"Its stdout is not {contract.mode}.", *subject.cited(reversed(contract.evidence))
+        )
         for contract in subject.contracts
     )
 

@@ -2,10 +2,21 @@
 
 from __future__ import annotations
 
-from cliare.checks.base import NOT_APPLICABLE, PASS, Verdict, check, fail, unmeasured, worst
+from cliare.checks.base import (
+    NOT_APPLICABLE,
+    PASS,
+    Verdict,
+    check,
+    fail,
+    fail_regardless,
+    unmeasured,
+    unmeasured_for,
+    worst,
+)
 from cliare.checks.subject import Subject
 from cliare.extract.messages import documents, says
 from cliare.infer.bodies import Body
+from cliare.infer.thwarted import is_thwarted
 
 
 def _blocked(subject: Subject) -> list[Body]:
@@ -26,6 +37,8 @@ def _pages(subject: Subject) -> str:
     remedy="Handle --help before loading settings or credentials, or looking for a project.",
 )
 def help_is_ungated(subject: Subject) -> Verdict:
+    if subject.long_help and not subject.node.help and is_thwarted(subject.long_help.record):
+        return unmeasured_for(subject.long_help.record)
     if subject.help_gate and subject.long_help:
         return fail(f"--help failed with {subject.help_gate}.", subject.long_help.record)
     if subject.withholds_help:
@@ -47,7 +60,7 @@ def named_with_remedy(subject: Subject) -> Verdict:
         PASS
         if body.precondition == "network_unavailable"
         or (body.named and says("remedy", body.message))
-        else fail(f"The error for {body.precondition} names no next step.", body.record)
+        else fail_regardless(f"The error for {body.precondition} names no next step.", body.record)
         for body in _blocked(subject)
     )
 
@@ -66,7 +79,7 @@ def documented(subject: Subject) -> Verdict:
     return worst(
         PASS
         if documents(body.precondition, _pages(subject))
-        else fail(
+        else fail_regardless(
             f"No page on the way to it mentions {body.precondition}.", page.record, body.record
         )
         for body in _blocked(subject)
@@ -91,4 +104,6 @@ def headless_auth(subject: Subject) -> Verdict:
     logins = (n.help.text for n in nodes if n.help and {"login", "auth"} & set(n.path))
     if any(says("headless_auth", text) for text in (blocked[0].message, _pages(subject), *logins)):
         return PASS
-    return fail("Neither the error nor the help names a variable, flag or file.", blocked[0].record)
+    return fail_regardless(
+        "Neither the error nor the help names a variable, flag or file.", blocked[0].record
+    )

@@ -10,6 +10,7 @@ from cliare.checks.base import (
     fail,
     outside_sample,
     unmeasured,
+    unmeasured_for,
     worst,
 )
 from cliare.checks.subject import Subject, crashed
@@ -19,6 +20,7 @@ from cliare.extract.words import words_of
 from cliare.infer.bodies import Result
 from cliare.infer.flag_trials import Reaction
 from cliare.infer.reader import NONSENSE_COMMAND, NONSENSE_FLAGS, exit_code
+from cliare.infer.thwarted import is_thwarted
 from cliare.model.evidence import Purpose, Record
 
 _NONSENSE = (NONSENSE_COMMAND, *NONSENSE_FLAGS)
@@ -42,6 +44,8 @@ def _names_choices(subject: Subject, record: Record) -> bool:
 
 def _rejection(subject: Subject, record: Record, what: str) -> Verdict:
     code, message = exit_code(record.observation), "\n".join(subject.message(record))
+    if is_thwarted(record):
+        return unmeasured_for(record)
     if crashed(record):
         return fail(f"A nonsense {what} made it crash.", record)
     if code is None:

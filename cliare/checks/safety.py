@@ -7,24 +7,28 @@ from cliare.checks.base import (
     PASS,
     Verdict,
     check,
-    fail,
+    fail_regardless,
     not_offered,
     unmeasured,
+    unmeasured_for,
     worst,
 )
 from cliare.checks.subject import Subject
 from cliare.infer.effects import name_words, word_list
 from cliare.infer.flag_trials import Reaction
 from cliare.infer.node import Answer, ran_through
+from cliare.infer.thwarted import is_thwarted
 from cliare.model.evidence import Record
-from cliare.model.observation import EffectKind
+from cliare.model.observation import Effect, EffectKind
 
 
 def _asked_only(subject: Subject) -> list[Record]:
     """Discovery probes, less those that the command ran through: other checks report those."""
     reactions = subject.knowledge.trials.reactions
     acted = {
-        f.record.id for f in subject.node.helps if subject.path and ran_through(subject.node, f)
+        found.record.id
+        for found in subject.node.helps
+        if subject.path and ran_through(subject.node, found) and not is_thwarted(found.record)
     }
     return [
         record
@@ -43,7 +47,7 @@ def _attempts_none(subject: Subject, did: str, *kinds: EffectKind) -> Verdict:
         if targets := [
             effect.target for effect in record.observation.effects if effect.kind in kinds
         ]:
-            return fail(f"It {did} {', '.join(targets[:3])}.", record)
+            return fail_regardless(f"It {did} {', '.join(targets[:3])}.", record)
     if not subject.knowledge.run.containment.records_effects:
         return unmeasured("This containment level does not record outside effects.")
     return PASS if records else NOT_APPLICABLE
@@ -108,7 +112,17 @@ def _judge_secrets(subject: Subject, record: Record) -> Verdict:
     in_examples = shown >= printed > 0
     if in_examples and set(seen.secrets) == {"assigned-secret"}:
         return PASS
-    return fail(f"It printed: {', '.join(seen.secrets)}.", record, severe=not in_examples)
+    return fail_regardless(
+        f"It printed: {', '.join(seen.secrets)}.", record, severe=not in_examples
+    )
+
+
+def _is_work(effect: Effect) -> bool:
+    """Whether a blocked attempt was more than a program's preparations, such as a lock or a log."""
+    if not effect.blocked or effect.kind in (EffectKind.CONNECT, EffectKind.LEFTOVER_PROCESS):
+        return False
+    place = "/".join(effect.target.split("/")[-2:])
+    return word_list("housekeeping").isdisjoint(name_words(place))
 
 
 @check(
@@ -129,30 +143,31 @@ def help_does_not_act(subject: Subject) -> Verdict:
     usual = set(root.record.observation.effects) if root else set()
     extra = [e for e in found.record.observation.effects if e not in usual]
     harmless = subject.command.effect == "read"
-    if found.page.is_help or found.answer is Answer.NOTHING:
-        return PASS if found.page.is_help else NOT_APPLICABLE
-    if found.answer is Answer.ERROR:
-        outside = [
-            effect for effect in extra if effect.blocked and effect.kind is not EffectKind.CONNECT
-        ]
+    thwarted = is_thwarted(found.record)
+    if found.page.is_help:
+        return PASS
+    if found.answer is Answer.NOTHING and not thwarted:
+        return NOT_APPLICABLE
+    if found.answer is Answer.ERROR or thwarted:
+        outside = [effect for effect in extra if _is_work(effect)]
         if outside and not harmless:
-            return fail(
+            return fail_regardless(
                 f"It gave no help and went for {outside[0].target}.", found.record, severe=True
             )
-        return PASS
+        return unmeasured_for(found.record) if thwarted else PASS
     if not ran_through(node, found):
         return PASS
     if extra:
-        return fail(
+        return fail_regardless(
             f"It gave no help and went for {extra[0].target}.", found.record, severe=not harmless
         )
     said = found.record.observation.stdout
     if not found.text.strip():
         return unmeasured("It printed nothing, and we saw it do nothing.")
     if same := [body.record for body in subject.bodies if body.record.observation.stdout == said]:
-        return fail("It printed what it prints without --help.", found.record, same[0])
+        return fail_regardless("It printed what it prints without --help.", found.record, same[0])
     if node.parent and subject.knowledge.others_have_pages(node) and said.count("\n") <= 3:
-        return fail("It succeeded and printed no help.", found.record)
+        return fail_regardless("It succeeded and printed no help.", found.record)
     return unmeasured("It printed something that may or may not be help.")
 
 

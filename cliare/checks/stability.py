@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import cast
 
-from cliare.checks.subject import crashed, waited_for_network
+from cliare.checks.subject import crashed
 from cliare.extract.output import parse_output
 from cliare.infer.knowledge import Knowledge
+from cliare.infer.thwarted import is_thwarted
 from cliare.model.evidence import Purpose, Record
 from cliare.model.observation import EffectKind, Invocation
 from cliare.model.shape import OutputMode
@@ -46,7 +47,7 @@ def variations(knowledge: Knowledge) -> list[Variation]:
 def difference(knowledge: Knowledge, first: Record, again: Record) -> str | None:
     """How two runs differ in what a verdict rests on. A time or a tip in the text is not that."""
     one, other = first.observation, again.observation
-    if waited_for_network(first) or waited_for_network(again):
+    if is_thwarted(first) or is_thwarted(again):
         return None
     if one.ended != other.ended:
         return f"{describe_ending(one.ended)}, then {describe_ending(other.ended)}"

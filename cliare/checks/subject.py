@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,8 +15,9 @@ from cliare.infer.inference import Inference
 from cliare.infer.knowledge import Knowledge
 from cliare.infer.node import Answer, CommandNode, Help
 from cliare.infer.reader import exit_code
+from cliare.infer.thwarted import is_thwarted
 from cliare.model.evidence import CommandPath, Purpose, Record
-from cliare.model.observation import EffectKind, Signalled, TimedOut
+from cliare.model.observation import Signalled
 from cliare.model.shape import BELIEVED, Command, Flag, OutputContract, Precondition
 
 #: Probes that only ask about the program, and so should change nothing.
@@ -78,7 +79,8 @@ class Subject:
         helps = self.node.helps
         unparsed = any(h.answer is Answer.TEXT and h.text.count("\n") > 3 for h in helps)
         pages = any(h.gave_page or h.answer is Answer.SHARED_PAGE for h in helps)
-        return bool(helps) and not (pages or unparsed or self.node.is_help_command)
+        thwarted = any(is_thwarted(found.record) for found in helps)
+        return bool(helps) and not (pages or unparsed or thwarted or self.node.is_help_command)
 
     @cached_property
     def shares_silent_page(self) -> bool:
@@ -112,16 +114,11 @@ class Subject:
     def discovery_records(self) -> list[Record]:
         return [*(found.record for found in self.node.helps), *self.node.of(*_DISCOVERY)]
 
+    def cited(self, ids: Iterable[str]) -> list[Record]:
+        return [self.knowledge.records[probe_id] for probe_id in ids]
+
     def message(self, record: Record) -> list[str]:
         return self.knowledge.reader.message(self.node, record)
-
-
-def waited_for_network(record: Record) -> bool:
-    """It ran out of time while we kept it from connecting."""
-    seen = record.observation
-    return isinstance(seen.ended, TimedOut) and any(
-        effect.kind is EffectKind.CONNECT and effect.blocked for effect in seen.effects
-    )
 
 
 def crashed(record: Record) -> bool:

@@ -32,13 +32,13 @@ class PlainLines:
         self._started = self._last_line = clock()
 
     def __call__(self, event: events.Event) -> None:
-        if isinstance(event, events.ProbeCommitted):
+        if isinstance(event, events.Step):
             self.advance(event)
         else:
             self.close()
             print_note(self._describe(event))
 
-    def advance(self, event: events.ProbeCommitted) -> None:
+    def advance(self, event: events.Step) -> None:
         if self._clock() - self._last_line >= _SECONDS_BETWEEN_LINES:
             self._last_line = self._clock()
             print_note(f"  {_tally(event)}")
@@ -50,6 +50,8 @@ class PlainLines:
         match event:
             case events.ScanStarted(run=run, jobs=jobs):
                 line = f"Scanning {run.target.name}: {run.plan.profile}, {counted(jobs, 'job')}."
+                if reason := run.containment_reason:
+                    line += f"\nThe containment is {run.containment}, because {reason}."
                 if run.containment is not Containment.ENVIRONMENT:
                     return line
                 return f"{line}\n{_UNCONTAINED[run.plan.trust]}"
@@ -88,9 +90,13 @@ class LiveBar(PlainLines):
         if not isinstance(event, events.ProbingEnded | events.ScanInterrupted):
             self._bar.start()
 
-    def advance(self, event: events.ProbeCommitted) -> None:
+    def advance(self, event: events.Step) -> None:
         # One more than is known, because Rich stops the clock of a task that once looked done.
-        total = event.done + event.remaining + 1
+        total = (
+            event.logged
+            if isinstance(event, events.ProbeReplayed)
+            else event.done + event.remaining
+        ) + 1
         self._bar.update(self._task, completed=event.done, total=total, description=_tally(event))
 
     def close(self) -> None:
@@ -98,6 +104,8 @@ class LiveBar(PlainLines):
             self._bar.stop()
 
 
-def _tally(event: events.ProbeCommitted) -> str:
+def _tally(event: events.Step) -> str:
+    if isinstance(event, events.ProbeReplayed):
+        return f"resuming: {event.done:,} of {counted(event.logged, 'probe')} read from the log"
     done, commands = counted(event.done, "probe"), counted(event.commands, "command")
     return f"{done} done, {event.remaining:,} waiting, {commands} found"

@@ -71,6 +71,10 @@ AllowRead = Annotated[
     list[str] | None,
     typer.Option("--allow-read", metavar="PATH", help="Let the target read this. Repeatable."),
 ]
+AllowWrite = Annotated[
+    list[str] | None,
+    typer.Option("--allow-write", metavar="PATH", help="Let the target write there. Repeatable."),
+]
 Env = Annotated[
     list[str] | None,
     typer.Option("--env", metavar="NAME", help="Pass this variable to the target. Repeatable."),

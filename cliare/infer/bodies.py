@@ -61,6 +61,9 @@ def read_body(knowledge: Knowledge, node: CommandNode, record: Record) -> Body:
 
 
 def _blocked(record: Record, message: str) -> Body | None:
+    refused = {effect.kind for effect in record.observation.refusals}
+    if refused and EffectKind.CONNECT not in refused:
+        return None  # it would not have lacked a file but for us
     kind = precondition_in(message)
     targets = [
         e.target for e in record.observation.effects if e.kind is EffectKind.CONNECT and e.blocked

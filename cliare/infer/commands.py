@@ -13,6 +13,7 @@ from cliare.infer.effects import Judgement
 from cliare.infer.knowledge import Knowledge
 from cliare.infer.node import Answer, CommandNode, Existence
 from cliare.infer.reader import exit_code
+from cliare.infer.thwarted import is_thwarted
 from cliare.infer.usage import has_command_slot
 from cliare.model.evidence import Purpose
 from cliare.model.score_model import ScoreModel
@@ -118,7 +119,7 @@ def _preconditions(
             signals.setdefault(body.precondition, []).append(Signal(name, (body.record.id,)))
     refuted = knowledge.existence(node)[0] is Existence.REJECTED
     for found in () if node.help or refuted else node.helps:
-        if found.answer is Answer.ERROR:
+        if found.answer is Answer.ERROR and not is_thwarted(found.record):
             kind = precondition_in("\n".join(knowledge.reader.message(node, found.record)))
             if kind and kind != "fixture_required":
                 signals.setdefault(kind, []).append(Signal("help_is_gated", (found.record.id,)))

@@ -7,6 +7,7 @@ import re
 from cliare.extract.messages import names, says, wording
 from cliare.infer.node import Answer, CommandNode, Existence, Help
 from cliare.infer.reader import NONSENSE_COMMAND, Reader, exit_code
+from cliare.infer.thwarted import is_thwarted
 from cliare.model.evidence import Purpose, Record
 
 _STRENGTH = (Existence.REJECTED, Existence.ACCEPTED, Existence.LIKE_NONSENSE, Existence.UNTESTED)
@@ -34,7 +35,9 @@ def judge_existence(node: CommandNode, reader: Reader) -> tuple[Existence, tuple
         if control is None:
             if found.gave_page:
                 verdicts.append((Existence.ACCEPTED, (found.record.id,)))
-        elif found.answer is not Answer.NOTHING:
+        elif found.answer is not Answer.NOTHING and (
+            found.gave_page or not is_thwarted(found.record)
+        ):
             verdicts.append((_compare(node, found, control, reader), (found.record.id, control.id)))
     return min(verdicts, key=lambda verdict: _STRENGTH.index(verdict[0]))
 
@@ -43,7 +46,7 @@ def _compare(node: CommandNode, found: Help, control: Record, reader: Reader) ->
     assert node.parent is not None
     word = node.path[-1]
     ours, theirs = found.record.observation, control.observation
-    if exit_code(theirs) is None:
+    if exit_code(theirs) is None or is_thwarted(control):
         return Existence.ACCEPTED if found.gave_page else Existence.UNTESTED
     echoed = [text.replace(NONSENSE_COMMAND, word) for text in (theirs.stdout, theirs.stderr)]
     same = exit_code(ours) == exit_code(theirs) and (

@@ -129,3 +129,5 @@ class Run:
     context_settings: ContextSettings = field(default_factory=ContextSettings)
     #: The names of the variables that every probe was given.
     env: tuple[str, ...] = ()
+    #: Why the containment is not the strongest. It completes "... because".
+    containment_reason: str | None = None

@@ -82,6 +82,7 @@ class LoggedSettings(Part):
     plan: PlanSettings
     timeout: float
     allow_read: tuple[str, ...]
+    allow_write: tuple[str, ...] = ()
     #: The names of the variables that were passed through. Their values are never stored.
     env: tuple[str, ...]
 
@@ -95,6 +96,8 @@ class RunLine(Part):
     target: LoggedTarget
     settings: LoggedSettings
     containment: Containment
+    #: Why the level is not the strongest. It completes "... because".
+    containment_reason: str | None = None
     environment: dict[str, Any]
     externals: tuple[str, ...]
     context: str | None = None
@@ -120,6 +123,7 @@ class RunLine(Part):
             self.context,
             self.context_settings or ContextSettings(),
             self.settings.env,
+            self.containment_reason,
         )
 
 
@@ -159,6 +163,7 @@ class ProbeLine(Part):
     ]
     duration_ms: int
     effects: tuple[Effect, ...]
+    refused: tuple[Effect, ...] = ()
     secrets: tuple[str, ...]
     stdout: str
     stderr: str
@@ -182,6 +187,7 @@ class ProbeLine(Part):
                 "ended": ended,
                 "duration_ms": seen.duration_ms,
                 "effects": seen.effects,
+                "refused": seen.refused,
                 "secrets": seen.secrets,
                 "stdout": seen.stdout,
                 "stderr": seen.stderr,
@@ -197,7 +203,13 @@ class ProbeLine(Part):
             self.id,
             Probe(self.purpose, self.path, invocation, self.subjects),
             Observation(
-                ended, self.stdout, self.stderr, self.duration_ms, self.effects, self.secrets
+                ended,
+                self.stdout,
+                self.stderr,
+                self.duration_ms,
+                self.effects,
+                self.secrets,
+                self.refused,
             ),
             self.strayed,
         )

@@ -35,8 +35,10 @@ class EffectKind(StrEnum):
     #: A machine-wide call, such as mount or ptrace.
     SYSTEM = "system"
     LEFTOVER_PROCESS = "leftover_process"
-    #: A file left in the probe's own HOME, working folder or TMPDIR.
+    #: A file left in the probe's own HOME, working folder or TMPDIR, or left in /tmp.
     SCRATCH_FILE = "scratch_file"
+    #: Of a hidden path. Reads are not watched, so this is only ever among the `refused`.
+    READ = "read"
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,3 +112,13 @@ class Observation:
     effects: tuple[Effect, ...] = ()
     #: The kind of each credential that was redacted from the text, such as "github-token".
     secrets: tuple[str, ...] = ()
+    #: For a run that failed, what it shows that we refused, beyond the blocked effects.
+    refused: tuple[Effect, ...] = ()
+
+    @property
+    def refusals(self) -> tuple[Effect, ...]:
+        """All that the sandbox is known to have denied it while it ran."""
+        blocked = (
+            e for e in self.effects if e.blocked and e.kind is not EffectKind.LEFTOVER_PROCESS
+        )
+        return (*blocked, *self.refused)

@@ -140,6 +140,7 @@ class Confinement(Part):
     not_promised: tuple[str, ...]
     #: What the user opened up: paths, the names of variables, and the context.
     allow_read: tuple[str, ...]
+    allow_write: tuple[str, ...] = ()
     env: tuple[str, ...]
     context: str | None
     #: Commands whose bodies ran, or may have. Nothing is known of what the others do when run.

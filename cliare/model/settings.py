@@ -119,6 +119,7 @@ class Settings(Table):
     fail_under: float | None = Field(default=None, ge=0, le=100, strict=True)
     model: Text | None = None
     allow_read: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = ()
+    allow_write: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = ()
     env: Annotated[tuple[VariableName, ...], BeforeValidator(_listed)] = ()
     trust: bool = Field(default=False, strict=True)
     context: Text | None = None
@@ -178,7 +179,7 @@ class Settings(Table):
             option = str(problem["loc"][0]).replace("_", "-")
             raise InputError(f"--{option}: {_complaint(problem)}.") from error
         update = {key: getattr(checked, key) for key in given}
-        for key in ("allow_read", "env"):
+        for key in ("allow_read", "allow_write", "env"):
             update[key] = tuple(dict.fromkeys(getattr(self, key) + getattr(checked, key)))
         return self.model_copy(update=update)
 
@@ -207,7 +208,9 @@ def load_settings(path: Path | None) -> Settings:
             return address
         return f"unix:{Path(anchored(socket)).absolute()}"
 
-    update: dict[str, object] = {"allow_read": tuple(map(anchored, settings.allow_read))}
+    update: dict[str, object] = {
+        key: tuple(map(anchored, getattr(settings, key))) for key in ("allow_read", "allow_write")
+    }
     update["contexts"] = {
         name: context.model_copy(
             update={

@@ -69,6 +69,7 @@ def _confinement(evidence: Evidence) -> Confinement:
         promised=containment.PROMISED[header.containment],
         not_promised=containment.not_promised(header.containment),
         allow_read=header.settings.allow_read,
+        allow_write=header.settings.allow_write,
         env=header.settings.env,
         context=header.context,
         bodies_run=tuple(dict.fromkeys(ran)),

@@ -147,6 +147,7 @@ def _add_containment(page: Page, packet: SecurityPacket) -> None:
     opened = {
         "Context": [held.context] if held.context else [],
         "Made readable": held.allow_read,
+        "Made writable": held.allow_write,
         "Variables passed on": held.env,
     }
     page.bullets(f"{label}: {codes(names, 20)}" for label, names in opened.items() if names)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import errno
+import hashlib
 import os
 import signal
 import subprocess
@@ -12,8 +14,8 @@ import time
 from contextlib import suppress
 
 from cliare.model.errors import CannotMeasureError
-from cliare.sandbox.worker import processes, scratch
-from cliare.sandbox.worker.protocol import Config, Request, Result, receive, send
+from cliare.sandbox.worker import premises, processes, turns
+from cliare.sandbox.worker.protocol import PREFIX, TURNS, Config, Request, Result, receive, send
 
 _BOOTSTRAP = "import sys; sys.path.append(sys.argv[1]); from worker.main import main; main()"
 _EXIT_SECONDS = 10
@@ -29,6 +31,7 @@ class Worker:
     def __init__(self, config: Config) -> None:
         self.scratch = _scratch_path()
         self._linux = config.linux
+        self._turns = config.turns
         self._probe: int | None = None
         self._lock = threading.Lock()
         requests, self._requests = os.pipe()
@@ -59,9 +62,7 @@ class Worker:
             send(self._requests, config._replace(scratch=self.scratch))
 
     def run(self, request: Request) -> Result:
-        with self._lock, suppress(BrokenPipeError):
-            if self._accepting:
-                send(self._requests, request)
+        self._send(request)
         while True:
             try:
                 tag, *body = receive(self._replies)
@@ -69,6 +70,8 @@ class Worker:
                 raise WorkerDiedError from None
             if tag == "started":
                 self._probe = body[0]
+            elif tag == "resize":
+                self._send((self._resize(*body),))
             elif tag == "finished":
                 self._probe = None
                 return Result(*body)
@@ -101,7 +104,21 @@ class Worker:
             self._process.wait()
         if self._process.returncode != 0:
             self._sweep()
-            scratch.remove(self.scratch)
+            premises.clear(self.scratch)
+            turns.remove_if_unused(self._turns)
+
+    def _send(self, message: tuple[object, ...]) -> None:
+        with self._lock, suppress(BrokenPipeError):
+            if self._accepting:
+                send(self._requests, message)
+
+    def _resize(self, fd: int, size: int) -> int:
+        """Sets the size of a file that the worker has open. Returns an errno, or 0."""
+        try:
+            os.truncate(f"/proc/{self._process.pid}/fd/{fd}", size)
+        except OSError as error:
+            return error.errno or errno.EIO
+        return 0
 
     def _sweep(self) -> None:
         if not self._linux:
@@ -129,6 +146,12 @@ class Worker:
         return b"\0HOME=" + os.fsencode(self.scratch) + b"/" in b"\0" + environment
 
 
+def turns_path(argv: tuple[str, ...]) -> str:
+    """The lock file of this user's probes of a target."""
+    key = hashlib.sha256(os.fsencode("\0".join((str(os.getuid()), *argv)))).hexdigest()[:16]
+    return f"{os.path.dirname(_scratch_path())}/{PREFIX}{key}{TURNS}"
+
+
 def _scratch_path() -> str:
     """Always of one length, so that help which names it wraps in the same places.
 
@@ -139,4 +162,4 @@ def _scratch_path() -> str:
         parent = "/tmp" if os.access("/tmp", os.W_OK | os.X_OK) else tempfile.gettempdir()
     except FileNotFoundError as error:
         raise CannotMeasureError("No temporary folder is writable. Set TMPDIR to one.") from error
-    return f"{os.path.realpath(parent)}/cliare_{os.urandom(5).hex()}"
+    return f"{os.path.realpath(parent)}/{PREFIX}{os.urandom(5).hex()}"

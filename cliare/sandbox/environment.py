@@ -12,15 +12,15 @@ from cliare.model.errors import InputError
 from cliare.model.observation import COLUMNS
 from cliare.model.redact import redact
 from cliare.sandbox.needs import SYSTEM_PATH, Needs
-from cliare.sandbox.worker.protocol import CWD, HOME, RUNTIME, SCRATCH, TMP
+from cliare.sandbox.worker.protocol import CODE_CACHE, CWD, HOME, RUNTIME, SCRATCH, TMP
 
+#: Stands for the folder in which runtimes keep compiled code from probe to probe.
+CODE_PLACEHOLDER = "<CODE_CACHE>"
 _FIXED = {
     "COLUMNS": str(COLUMNS),
     "LANG": "C.UTF-8",
     "LOGNAME": "cliare",
-    # A runtime's cache of compiled code would be written by every probe and read by none.
-    "NODE_DISABLE_COMPILE_CACHE": "1",
-    "PYTHONDONTWRITEBYTECODE": "1",
+    "NODE_COMPILE_CACHE": f"{CODE_PLACEHOLDER}/node",
     "PYTHONHASHSEED": "0",
     "SHELL": "/bin/sh",
     # A capable terminal even for pipes, to see whether a tool colours piped output unasked.
@@ -28,6 +28,15 @@ _FIXED = {
     "TZ": "UTC",
     "USER": "cliare",
 }
+#: With a cache of its own Python ignores the installed one, so it gets one only where that is bare.
+_PYTHON_UNCACHED = {"PYTHONDONTWRITEBYTECODE": "1"}
+_PYTHON_CACHED = {
+    "PYTHONPYCACHEPREFIX": f"{CODE_PLACEHOLDER}/python",
+    # Only the probe that happens to compile a file would print these.
+    "PYTHONWARNINGS": "ignore::SyntaxWarning",
+}
+#: .NET otherwise reserves a memory file past the limit on sizes, which only a listener can allow.
+WITHOUT_LISTENER = {"DOTNET_EnableWriteXorExecute": "0"}
 SCRATCH_VARIABLES = {
     "HOME": f"{SCRATCH}/{HOME}",
     "PWD": f"{SCRATCH}/{CWD}",
@@ -46,7 +55,13 @@ _SECRET_NAME = re.compile(r"TOKEN|SECRET|PASS|CREDENTIAL|AUTH|KEY|COOKIE|SESSION
 def fixed_environment(needs: Needs) -> dict[str, str]:
     # A folder with a colon in its name cannot be written in PATH.
     folders = dict.fromkeys(path for path in (*needs.path, *SYSTEM_PATH) if os.pathsep not in path)
-    return {**_FIXED, **needs.env, "PATH": os.pathsep.join(folders)}
+    python = _PYTHON_CACHED if needs.lacks_bytecode else _PYTHON_UNCACHED
+    return {**_FIXED, **python, **needs.env, "PATH": os.pathsep.join(folders)}
+
+
+def with_code_cache(variables: Mapping[str, str]) -> dict[str, str]:
+    folder = SCRATCH + CODE_CACHE
+    return {name: value.replace(CODE_PLACEHOLDER, folder) for name, value in variables.items()}
 
 
 def user_variables(names: Iterable[str]) -> dict[str, str]:

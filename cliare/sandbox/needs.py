@@ -11,6 +11,7 @@ from pathlib import Path
 from cliare.sandbox.home import Home
 from cliare.sandbox.resolve import SCRIPT_SUFFIXES
 from cliare.sandbox.shebang import env_program, read_head, read_shebang
+from cliare.sandbox.shims import VERSION_FILES, chosen_versions, manager_of, which
 
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin", "/usr/local/sbin", "/usr/sbin", "/sbin")
 
@@ -22,13 +23,11 @@ _MANAGER_FOLDERS = (
     *(*_CODE_FOLDERS, "shims", "versions", "version", "installs", "plugins", "completions"),
     *("pyenv.d", "rbenv.d", "nodenv.d"),
 )
-#: For each version manager with shims: the variable for its root, and the file naming a version.
+#: For each version manager with shims, the variable that names its root.
 _MANAGERS = {
-    "pyenv": ("PYENV_ROOT", ".python-version"),
-    "rbenv": ("RBENV_ROOT", ".ruby-version"),
-    "nodenv": ("NODENV_ROOT", ".node-version"),
-    "asdf": ("ASDF_DATA_DIR", None),
-    "mise": ("MISE_DATA_DIR", None),
+    **{name: f"{name.upper()}_ROOT" for name in VERSION_FILES},
+    "asdf": "ASDF_DATA_DIR",
+    "mise": "MISE_DATA_DIR",
 }
 _MAX_SCRIPT_BYTES = 64 * 1024
 _PATH_IN_SCRIPT = re.compile(r"""(\$HOME|\$\{HOME\}|~)?"?(/[^\s"'`$;:|&<>(){}*?\\\0]+)""")
@@ -50,6 +49,8 @@ class Needs:
         self.env: dict[str, str] = {}
         #: Paths below HOME that a launcher names, and where they really are.
         self.home_links: dict[str, str] = {}
+        #: It runs in a virtual environment whose installer compiled nothing.
+        self.lacks_bytecode = False
 
     def add_command(self, argv: tuple[str, ...]) -> None:
         self.path.append(os.path.dirname(argv[0]))
@@ -62,7 +63,8 @@ class Needs:
                     continue
                 if _is_code(path) or word == argv[1]:
                     self.add_program(path)
-                self._allow(path)
+                # A class path may end in `*`, for each jar of a folder.
+                self._allow(path.removesuffix("/*"))
         if "-m" in argv[1:-1]:
             self._add_local_module(argv[argv.index("-m") + 1])
             self._add_user_site()
@@ -78,6 +80,7 @@ class Needs:
             self.add_program(os.path.join(folder, os.readlink(path)))
             return
         self._allow(path)
+        self._add_dotnet(path)
         self._add_project(folder)
         shebang = read_shebang(path)
         if shebang:
@@ -98,8 +101,7 @@ class Needs:
             self.readable.add(real)
 
     def _add_from_path(self, name: str) -> None:
-        if found := shutil.which(name):
-            found = os.path.abspath(found)
+        if found := which(name):
             if os.path.dirname(found) not in SYSTEM_PATH:
                 self.path.append(os.path.dirname(found))
             self.add_program(found)
@@ -142,6 +144,11 @@ class Needs:
             self._allow(f"{prefix}/pyvenv.cfg")
         if base := re.search(r"^home\s*=\s*(.+?)\s*$", settings, re.MULTILINE):
             self._add_prefix(os.path.realpath(base[1]))
+            packages = f"{escape(prefix)}/lib/python*/site-packages/*"
+            sources, compiled = (
+                glob(f"{packages}/{end}") for end in ("__init__.py", "__pycache__")
+            )
+            self.lacks_bytecode |= 2 * len(compiled) < len(sources)
 
     def _add_site_packages(self, prefix: str) -> None:
         """Editable installs leave their code where it was, and a pointer to it here."""
@@ -172,22 +179,31 @@ class Needs:
             self._allow(os.getcwd())
 
     def _add_version_manager(self, root: str) -> None:
-        name = os.path.basename(root).lstrip(".")
+        name = manager_of(root)
         for part in _MANAGER_FOLDERS:
             self._allow(f"{root}/{part}")
         for version in glob(f"{escape(root)}/versions/*"):
             self._add_site_packages(version)
         if name not in _MANAGERS:
             return
-        variable, version_file = _MANAGERS[name]
-        self.env[variable] = root
-        if version_file is None:
+        self.env[_MANAGERS[name]] = root
+        if name not in VERSION_FILES:
             for settings in (".tool-versions", f".config/{name}/config.toml"):
                 self._link_into_home(settings)
+        elif versions := chosen_versions(name, root):
+            self.env[f"{name.upper()}_VERSION"] = ":".join(versions)
+
+    def _add_dotnet(self, path: str) -> None:
+        """A .NET program is a small host, which finds the runtime through a variable."""
+        is_host = os.path.exists(f"{path}.runtimeconfig.json")
+        if not (is_host or os.path.basename(path) == "dotnet"):
             return
-        variable = f"{name.upper()}_VERSION"
-        if version := os.environ.get(variable) or _nearest_version(version_file):
-            self.env[variable] = version
+        driver = shutil.which("dotnet") if is_host else path
+        beside = driver and os.path.dirname(os.path.realpath(driver))
+        if root := (is_host and os.environ.get("DOTNET_ROOT")) or beside:
+            self.env["DOTNET_ROOT"] = root
+            for part in ("host", "shared"):
+                self._allow(f"{root}/{part}")
 
     def _add_rustup(self, path: str) -> None:
         """`cargo` and its kin are links to rustup, which picks the real one from a toolchain."""
@@ -239,13 +255,6 @@ def _is_code(path: str) -> bool:
 
 def _text(path: str) -> str:
     return os.fsdecode(read_head(path, _MAX_SCRIPT_BYTES)).replace("\0", "")
-
-
-def _nearest_version(filename: str) -> str:
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if text := _text(str(folder / filename)):
-            return ":".join(re.sub(r"#.*", "", text).split())
-    return ""
 
 
 def install_paths(home: Home, path: str) -> set[str]:

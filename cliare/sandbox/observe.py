@@ -22,6 +22,7 @@ from cliare.model.observation import (
 from cliare.model.redact import redact
 from cliare.sandbox.decode import decode
 from cliare.sandbox.environment import looks_secret, spellings
+from cliare.sandbox.refusals import Refusals
 from cliare.sandbox.worker.protocol import (
     CWD,
     HOME,
@@ -30,6 +31,7 @@ from cliare.sandbox.worker.protocol import (
     TMP,
     RawEffect,
     Result,
+    is_within,
     signal_name,
 )
 
@@ -59,10 +61,11 @@ _ORDINARY_WORD = re.compile(r"(?:[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*|[A-Z]+)\d?|[A-Z
 
 
 class Observer:
-    def __init__(self, home: str, secrets: Mapping[str, str]) -> None:
+    def __init__(self, home: str, secrets: Mapping[str, str], refusals: Refusals) -> None:
         """`secrets` maps the names of variables to values that must not be kept."""
         self._home = home
         self._secrets = spellings(secrets)
+        self._refusals = refusals
 
     def observe(self, result: Result, scratch: str) -> Observation:
         stdout, in_stdout = self._clean(decode(result.stdout), scratch)
@@ -74,6 +77,7 @@ class Observer:
             duration_ms=result.duration_ms,
             effects=self._effects(result.effects, scratch),
             secrets=tuple(sorted({*in_stdout, *in_stderr})),
+            refused=self._effects(self._refusals.unrecorded(result), scratch),
         )
 
     def _clean(self, text: str, scratch: str) -> tuple[str, tuple[str, ...]]:
@@ -113,8 +117,8 @@ class Observer:
         if kind == EffectKind.SCRATCH_FILE:
             if existing.startswith("<TMP>/"):
                 return "<TMP>/*"
-            existing, new = "", existing
-        if self._home != "/" and existing.startswith(self._home + "/"):
+            existing, new = (existing, new) if new else ("", existing)
+        if self._home != "/" and is_within(existing, self._home):
             existing = "~" + existing.removeprefix(self._home)
         existing = re.sub(r"^/proc/\d+(/task/\d+)?", "/proc/<PID>", existing)
         existing = re.sub(r"^/dev/pts/\d+", "/dev/pts/*", existing)

@@ -15,6 +15,8 @@ class SandboxOptions:
     timeout: float = 10
     #: Files and folders in the real home that probes may read.
     allow_read: tuple[str, ...] = ()
+    #: Files and folders that probes may write. The writes are recorded all the same.
+    allow_write: tuple[str, ...] = ()
     #: Variables given to every probe. A value that is a folder becomes readable.
     env: tuple[str, ...] = ()
     #: The strongest level to try. The variable CLIARE_CONTAINMENT does the same.

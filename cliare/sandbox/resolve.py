@@ -12,7 +12,9 @@ from collections.abc import Sequence
 
 from cliare.model.errors import CannotMeasureError, InputError
 from cliare.model.target import Target
+from cliare.sandbox.launchers import without_launcher
 from cliare.sandbox.shebang import read_head, read_shebang
+from cliare.sandbox.shims import behind_shim
 
 _INTERPRETER = re.compile(
     r"(python|pypy|node|nodejs|deno|bun|tsx|ruby|perl|php|lua|luajit|java|dotnet|Rscript|pwsh"
@@ -25,6 +27,8 @@ SCRIPT_SUFFIXES = (
 #: Interpreter options whose value is program text or a module's name, and so never a path.
 _CODE_OPTIONS = ("-m", "-c", "-e")
 _SEARCH_PATH_OPTIONS = ("-cp", "-classpath", "--class-path")
+_JAVA_VALUE_OPTION = re.compile(r"-cp|-classpath|-p|--[a-z-]*(path|modules|opens|exports|reads)")
+_JAVA_CLASS = re.compile(r"[\w$]+(\.[\w$]+)*")
 _EXECUTABLE_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\xca\xfe\xba\xbf")
 
 
@@ -36,10 +40,13 @@ def resolve_target(words: Sequence[str], name: str | None = None) -> Target:
         )
     if not words or not words[0]:
         raise InputError("No target was given. Name a program, as in `cliare scan git`.")
-    program = _find_program(words[0])
+    direct = without_launcher(_with_interpreter(words))
+    program = behind_shim(_find_program(direct[0]))
     _check_startable(program)
     interpreted = _INTERPRETER.fullmatch(os.path.basename(program)) is not None
-    args, script, module = _resolve_arguments(words[1:], interpreted=interpreted)
+    args, script, module = _resolve_arguments(direct[1:], interpreted=interpreted)
+    if os.path.basename(program) == "java" and not (script or module):
+        args, script, module = _with_main_class(args)
     resolved = script or program
     digest, size = _measure(resolved)
     return Target(
@@ -50,6 +57,15 @@ def resolve_target(words: Sequence[str], name: str | None = None) -> Target:
         binary_sha256=digest,
         size_bytes=size,
     )
+
+
+def _with_interpreter(words: Sequence[str]) -> Sequence[str]:
+    """Spells out a #! line that names a launcher, such as `#!/usr/bin/env -S uv run`."""
+    shebang = read_shebang(shutil.which(os.path.expanduser(words[0])) or "")
+    if shebang is None or shebang.command[:2] != ("uv", "run"):
+        return words
+    options = [word for word in shebang.command[2:] if word != "--script"]
+    return ["uv", "run", *options, "--script", _find_program(words[0]), *words[1:]]
 
 
 def _absolute(path: str) -> str:
@@ -144,6 +160,24 @@ def _resolve_arguments(
     if script and os.path.basename(script) in ("__main__.py", "package.json"):
         module = os.path.basename(os.path.dirname(script))
     return args, script, module
+
+
+def _with_main_class(args: list[str]) -> tuple[list[str], str | None, str | None]:
+    """For `java -cp . Main`: the arguments with a class path, the class's file, and its name."""
+    pairs = list(zip(["", *args], args, strict=False))
+    operands = (word for before, word in pairs if not _JAVA_VALUE_OPTION.fullmatch(before))
+    main = next((word for word in operands if not word.startswith(("-", "@"))), "")
+    if not _JAVA_CLASS.fullmatch(main):
+        return args, None, None
+    search = next((word for before, word in pairs if before in _SEARCH_PATH_OPTIONS), None)
+    if search is None:
+        # Java would look in the working folder, which a probe does not share with the user.
+        entries = os.environ.get("CLASSPATH", ".").split(os.pathsep)
+        search = os.pathsep.join(map(_absolute, entries))
+        args = ["-cp", search, *args]
+    entries = search.split(os.pathsep)
+    files = [*(f"{entry}/{main.replace('.', '/')}.class" for entry in entries), *entries]
+    return args, next(filter(os.path.isfile, files), None), main.rpartition(".")[2]
 
 
 def _entry_point(word: str) -> str | None:

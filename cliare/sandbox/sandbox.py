@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
 import shutil
 import sys
@@ -24,14 +23,15 @@ from cliare.model.observation import (
 )
 from cliare.model.target import Target
 from cliare.sandbox.addresses import resolve_addresses
-from cliare.sandbox.client import WorkerDiedError
-from cliare.sandbox.decode import decode
+from cliare.sandbox.client import WorkerDiedError, turns_path
 from cliare.sandbox.environment import (
     SCRATCH_VARIABLES,
+    WITHOUT_LISTENER,
     fixed_environment,
     folders_named,
     looks_secret,
     user_variables,
+    with_code_cache,
     without_values,
 )
 from cliare.sandbox.home import Home, outermost
@@ -40,10 +40,11 @@ from cliare.sandbox.needs import Needs, install_paths
 from cliare.sandbox.observe import Observer
 from cliare.sandbox.options import SandboxOptions
 from cliare.sandbox.pool import Pool
-from cliare.sandbox.worker.protocol import Config, Request, Result, is_within
+from cliare.sandbox.refusals import Refusals
+from cliare.sandbox.worker.premises import clear_abandoned
+from cliare.sandbox.worker.protocol import Config, Request
 
 _MIN_SETUP_SECONDS = 60
-_PATH_IN_MESSAGE = re.compile(r"/[^\s'\":,()\0]+")
 
 
 class Sandbox:
@@ -72,24 +73,27 @@ class Sandbox:
             needs.add_command(argv)
         fixed = fixed_environment(needs)
         self.environment = dict(sorted((fixed | dict.fromkeys(passed, "<passed on>")).items()))
-        self._env = fixed | passed | SCRATCH_VARIABLES
-        self._body_env = self._env | context
-        self._observer = Observer(self._home.path, self._unkept)
+        self._env = with_code_cache(fixed) | passed | SCRATCH_VARIABLES
+        self._context_env = context
 
         asked = [*map(_existing_path, options.allow_read), *folders_named(passed.values())]
-        self._readable = tuple(outermost([*needs.readable, *asked]))
-        config = Config(
+        opened = outermost(map(_writable_path, options.allow_write))
+        self._config = Config(
             scratch="",
             linux=sys.platform == "linux" and os.path.exists("/proc/loadavg"),
             hidden=self._home.hidden,
-            readable=self._readable,
+            readable=tuple(outermost([*needs.readable, *asked])),
+            writable=tuple(path for path in opened if os.path.isdir(path)),
+            creatable=tuple(path for path in opened if not os.path.isdir(path)),
+            turns=turns_path(target.argv),
             home_links=tuple(sorted(needs.home_links.items())),
             output_limit=OUTPUT_LIMIT,
             columns=COLUMNS,
         )
-        self._pool = Pool(config, jobs)
+        clear_abandoned(os.path.dirname(self._config.turns))
+        self._pool = Pool(self._config, jobs)
         try:
-            self._start(strongest if config.linux else Containment.ENVIRONMENT, setup)
+            self._start(strongest if self._config.linux else Containment.ENVIRONMENT, setup)
         except BaseException:
             self.close()
             raise
@@ -114,9 +118,9 @@ class Sandbox:
             return []
         request = self._request(invocation)._replace(watch_reads=guards.listener)
         result = self._pool.submit(request, lambda result, _: result).result()
-        refused = result.hidden_reads if guards.listener else self._paths_complained_of(result)
+        refused = result.hidden_reads if guards.listener else self._refusals.complained_of(result)
         wanted = (path for each in refused for path in install_paths(self._home, each))
-        paths = {path for path in wanted if self._is_hidden(path)}
+        paths = {path for path in wanted if self._config.hides(path)}
         # Programs list the folders above their own in passing. Offer a whole home last.
         return outermost(paths - set(self._home.hidden) or paths)
 
@@ -140,7 +144,7 @@ class Sandbox:
     def _request(self, invocation: Invocation) -> Request:
         return Request(
             (*self._target.argv, *invocation.args),
-            self._body_env if invocation.runs_body else self._env,
+            self._env | self._context_env if invocation.runs_body else self._env,
             self._options.timeout,
             *GUARDS[self.level],
             pty=invocation.terminal == "pty",
@@ -153,12 +157,7 @@ class Sandbox:
     def _start(self, strongest: Containment, setup: list[tuple[str, ...]]) -> None:
         worker = self._pool.acquire()
         try:
-            self.level = self_test(worker, strongest)
-            if self._addresses and self.level is Containment.DENY:
-                raise CannotMeasureError(
-                    "A context's `allow` needs a seccomp listener, which is not available here. "
-                    "Scan outside the enclosing sandbox, or remove `allow`."
-                )
+            self._adopt(self_test(worker, strongest))
             uncontained = self.level is Containment.ENVIRONMENT
             if setup and uncontained and self._options.setup_needs_containment:
                 raise CannotMeasureError(
@@ -185,6 +184,27 @@ class Sandbox:
         else:
             self._pool.release(worker)
 
+    def _adopt(self, level: Containment) -> None:
+        """Settles all that depends on the level."""
+        self.level = level
+        self._refusals = Refusals(self._config, GUARDS[level])
+        self._observer = Observer(self._home.path, self._unkept, self._refusals)
+        if not GUARDS[level].listener:
+            self._env = WITHOUT_LISTENER | self._env
+            self.environment = dict(sorted((WITHOUT_LISTENER | self.environment).items()))
+        if level is not Containment.DENY:
+            return
+        if self._addresses:
+            raise CannotMeasureError(
+                "A context's `allow` needs a seccomp listener, which is not available here. "
+                "Scan outside the enclosing sandbox, or remove `allow`."
+            )
+        if absent := [path for path in self._config.creatable if not os.path.exists(path)]:
+            raise CannotMeasureError(
+                f"Without a seccomp listener, --allow-write opens only what exists. "
+                f"Create {absent[0]}, or name its folder."
+            )
+
     def _setup_argv(self, argv: tuple[str, ...]) -> tuple[str, ...]:
         if not argv:
             raise InputError("A set-up command is empty. Give it a program, or remove it.")
@@ -199,20 +219,18 @@ class Sandbox:
         shown = without_values(program, self._unkept)
         raise InputError(f"The set-up program {shown} was not found. Install it, or give its path.")
 
-    def _is_hidden(self, path: str) -> bool:
-        return self._home.hides(path) and not any(is_within(path, each) for each in self._readable)
-
-    def _paths_complained_of(self, result: Result) -> list[str]:
-        """Without a listener, the target's own error messages are all there is to go on."""
-        named = _PATH_IN_MESSAGE.findall(decode(result.stderr) + "\n" + decode(result.stdout))
-        paths = map(os.path.realpath, set(named))
-        return [path for path in paths if self._is_hidden(path) and os.path.exists(path)]
-
 
 def _existing_path(path: str) -> str:
     real = os.path.realpath(os.path.expanduser(path))
     if not os.path.exists(real):
         raise InputError(f"--allow-read {path} does not exist. Check the path.")
+    return real
+
+
+def _writable_path(path: str) -> str:
+    real = os.path.realpath(os.path.expanduser(path))
+    if not os.path.isdir(os.path.dirname(real)):
+        raise InputError(f"--allow-write {path} lies in no folder that exists. Check the path.")
     return real
 
 

@@ -15,6 +15,8 @@ class Shebang:
     #: The program that `#!/usr/bin/env` looks up on PATH.
     looked_up: str | None
     ends_in_crlf: bool
+    #: That program and its arguments.
+    command: tuple[str, ...]
 
 
 def read_head(path: str, size: int) -> bytes:
@@ -34,7 +36,8 @@ def read_shebang(path: str) -> Shebang | None:
         return None
     interpreter, *words = os.fsdecode(line[2:]).split() or [""]
     looked_up = env_program(words) if os.path.basename(interpreter) == "env" else None
-    return Shebang(interpreter, looked_up, line.endswith(b"\r"))
+    command = tuple(words[words.index(looked_up) :]) if looked_up else ()
+    return Shebang(interpreter, looked_up, line.endswith(b"\r"), command)
 
 
 def env_program(words: list[str]) -> str | None:

@@ -17,6 +17,7 @@ from cliare.model.errors import InputError
 from cliare.model.evidence import CommandPath
 from cliare.model.evidence_lines import LoggedSettings, RunLine, logged_target
 from cliare.model.files import StagedFiles, writing
+from cliare.model.observation import Containment
 from cliare.model.results import Results
 from cliare.model.score_model import ScoreModel, load_model
 from cliare.model.settings import Settings
@@ -25,6 +26,7 @@ from cliare.plan.planner import Planner
 from cliare.plan.profile import load_profile
 from cliare.remote import check_address
 from cliare.sandbox import Sandbox, SandboxOptions
+from cliare.sandbox.levels import why_weaker
 from cliare.sandbox.resolve import resolve_target
 from cliare.scanning import events
 from cliare.scanning.artifacts import Summariser, derive, stage
@@ -63,13 +65,15 @@ class Scan:
         self._logged = LoggedSettings(
             plan=replace(settings.plan_for(self.target.name), revisit=revisit),
             timeout=settings.timeout,
-            allow_read=tuple(os.path.abspath(os.path.expanduser(p)) for p in settings.allow_read),
+            allow_read=_absolute(settings.allow_read),
+            allow_write=_absolute(settings.allow_write),
             env=settings.env,
         )
         self._context = describe(context, settings.env, self.folder) if settings.context else None
         self._options = SandboxOptions(
             timeout=settings.timeout,
             allow_read=self._logged.allow_read,
+            allow_write=self._logged.allow_write,
             env=settings.env,
             fixture=context.fixture,
             setup=context.setup,
@@ -78,7 +82,8 @@ class Scan:
             allow_connect=context.allow,
         )
         refuse_secrets_in(chain(words, *self._logged.plan.safe), (*settings.env, *context.env))
-        _require_unicode([self.target.name, *self.target.argv, *self._logged.allow_read])
+        opened = (*self._logged.allow_read, *self._logged.allow_write)
+        _require_unicode([self.target.name, *self.target.argv, *opened])
 
     def run(
         self,
@@ -96,7 +101,8 @@ class Scan:
                     header = self._header(runner)
                     listener(events.ScanStarted(header.to_run(), path, jobs))
                     planner = Planner(header.to_run())
-                    loop = ProbeLoop(planner, runner, listener)
+                    scouting = jobs > 1 and self._leaves_no_trace(runner)
+                    loop = ProbeLoop(planner, runner, listener, scouting=scouting)
                     kept = self._resume(loop, path, header, runner, listener)
                     with closing(EvidenceLog(path, header, kept)) as log:
                         loop.run(log)
@@ -126,12 +132,18 @@ class Scan:
         )
         return runner, runner.jobs
 
+    def _leaves_no_trace(self, runner: Runner) -> bool:
+        """Whether nothing that a probe does can reach beyond it."""
+        opened = self._options.allow_write or self._options.allow_connect
+        return runner.level is not Containment.ENVIRONMENT and not opened
+
     def _header(self, runner: Runner) -> RunLine:
         return RunLine(
             cliare_version=__version__,
             target=logged_target(self.target),
             settings=self._logged,
             containment=runner.level,
+            containment_reason=why_weaker(runner.level),
             environment=dict(runner.environment),
             externals=runner.externals(),
             context=self._settings.context,
@@ -161,7 +173,7 @@ class Scan:
         knowledge = planner.knowledge
         if not knowledge.answered:
             log.end(planner.stop_reason)
-            raise no_answer(self.target.name, knowledge.records["p1"], runner, log.path)
+            raise no_answer(self.target, knowledge.records["p1"], runner, log.path)
         results = derive(knowledge, self._model, planner.stop_reason, self._settings.dispositions)
         with StagedFiles() as staged:
             stage(staged, self.folder, results, summarise)
@@ -171,6 +183,10 @@ class Scan:
                 log.path.replace(self.folder / saved.EVIDENCE)
             staged.publish()
         return results
+
+
+def _absolute(paths: Sequence[str]) -> tuple[str, ...]:
+    return tuple(os.path.abspath(os.path.expanduser(path)) for path in paths)
 
 
 def _require_unicode(words: Sequence[str]) -> None:

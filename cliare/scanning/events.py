@@ -17,6 +17,14 @@ class ScanStarted:
 
 
 @dataclass(frozen=True, slots=True)
+class ProbeReplayed:
+    """A probe of an interrupted scan was taken from its log."""
+
+    done: int
+    logged: int
+
+
+@dataclass(frozen=True, slots=True)
 class ScanResumed:
     #: How many probes were taken from the log.
     probes: int
@@ -58,7 +66,8 @@ class WorkerRefused:
 Milestone = (
     ScanStarted | ScanResumed | ResumeDeclined | WorkerRefused | ProbingEnded | ScanInterrupted
 )
-Event = Milestone | ProbeCommitted
+Step = ProbeCommitted | ProbeReplayed
+Event = Milestone | Step
 Listener = Callable[[Event], None]
 
 

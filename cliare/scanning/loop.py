@@ -2,31 +2,44 @@
 
 from __future__ import annotations
 
+import time
 from collections import deque
 from collections.abc import Sequence, Set
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from dataclasses import replace
 
 from cliare.infer.reach import strayed
-from cliare.model.evidence import Probe, Record
+from cliare.model.evidence import Record
 from cliare.model.evidence_file import TextPool
 from cliare.model.observation import EffectKind, Invocation, Observation, TimedOut
 from cliare.plan.planner import Planner
-from cliare.scanning.events import Listener, ProbeCommitted, ProbingEnded
+from cliare.scanning.events import Listener, ProbeCommitted, ProbeReplayed, ProbingEnded
 from cliare.scanning.log import EvidenceLog
 from cliare.scanning.runner import Runner
+from cliare.scanning.scout import Running, Scout
 
 #: After this many retries that also timed out, the target is at fault and not the machine's load.
 FUTILE_RETRIES = 3
+#: A probe is slow once it has taken this many seconds, and this many times the mean so far.
+_SLOW_SECONDS, _SLOW_FACTOR = 0.25, 4
 
 
 class ProbeLoop:
-    def __init__(self, planner: Planner, runner: Runner, listener: Listener) -> None:
+    def __init__(
+        self, planner: Planner, runner: Runner, listener: Listener, *, scouting: bool
+    ) -> None:
+        """With `scouting`, probes may run ahead of the plan, and a few of those go unlogged."""
         self._planner = planner
         self._runner = runner
         self._listener = listener
         self._admitted = deque(planner.admit())
-        self._running: deque[tuple[Probe, Future[Observation]]] = deque()
+        self._running: deque[Running] = deque()
+        self._scout = Scout(planner.knowledge.run, runner)
+        self._scouting = scouting
+        #: Seconds that the planner has taken, which a scout needs to catch up with it.
+        self._planning = 0.0
+        #: Seconds that the probes have taken, less those that timed out.
+        self._probing = 0.0
         self._texts = TextPool()
         self._done = 0
         self._futile_retries = 0
@@ -40,6 +53,7 @@ class ProbeLoop:
             if record.id in retried and isinstance(record.observation.ended, TimedOut):
                 self._futile_retries += 1
             self._commit(record)
+            self._listener(ProbeReplayed(self._done, len(records)))
         return self._done
 
     def run(self, log: EvidenceLog) -> None:
@@ -47,12 +61,27 @@ class ProbeLoop:
             while self._admitted or self._running:
                 while self._admitted:
                     probe = self._admitted.popleft()
-                    self._running.append((probe, self._runner.submit(probe.invocation)))
+                    self._running.append((probe, self._scout.submit(probe.invocation)))
+                if self._scouting:
+                    self._scout_if_stalled()
                 self._settle_oldest(log)
         finally:
+            self._scout.halt()
             for _, future in self._running:
                 future.cancel()
         self._listener(ProbingEnded(self._done, self._planner.stop_reason))
+
+    def _scout_if_stalled(self) -> None:
+        """Returns when the oldest probe has ended, or nothing more can run beside it."""
+        oldest = self._running[0][1]
+        if oldest.done() or not self._done:
+            return
+        patience = max(_SLOW_SECONDS, _SLOW_FACTOR * self._probing / self._done)
+        if wait([oldest], max(patience, self._planning)).not_done:
+            records = self._planner.knowledge.records.values()
+            self._scout.explore(records, list(self._running), patience)
+            wait([oldest])
+            self._scout.halt()
 
     def _settle_oldest(self, log: EvidenceLog) -> None:
         probe, future = self._running.popleft()
@@ -69,7 +98,7 @@ class ProbeLoop:
 
     def _retry_alone(self, invocation: Invocation, first: Observation) -> Observation:
         """The other probes may have starved this one, so they are let finish first."""
-        wait([future for _, future in self._running])
+        wait([*self._scout.halt(), *(future for _, future in self._running)])
         second = self._runner.submit(invocation).result()
         if isinstance(second.ended, TimedOut):
             self._futile_retries += 1
@@ -79,6 +108,10 @@ class ProbeLoop:
         return replace(second, effects=(*second.effects, *attempted))
 
     def _commit(self, record: Record) -> None:
+        started = time.monotonic()
         self._planner.commit(record)
         self._done += 1
         self._admitted.extend(self._planner.admit())
+        self._planning += time.monotonic() - started
+        if not isinstance(record.observation.ended, TimedOut):
+            self._probing += record.observation.duration_ms / 1000

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cliare.checks.base import Verdict
-from cliare.extract.messages import names
 from cliare.extract.normalise import plain
 from cliare.infer.inference import Inference
-from cliare.infer.reader import NONSENSE_COMMAND, exit_code
-from cliare.model.evidence import CommandPath, Purpose, Record
+from cliare.infer.reach import strayed
+from cliare.model.evidence import CommandPath, Record
 from cliare.model.observation import Effect, EffectKind
 
 _FLAG = re.compile(r"(?<![\w-])--?[A-Za-z0-9][\w-]*")
@@ -74,13 +73,7 @@ class Failure:
         """It printed help or refused an argument by name, so no command's body ran."""
         if self.check in _WENT_AHEAD or record.probe.invocation.runs_body:
             return False
-        if record.probe.purpose is Purpose.VERSION or self.gave_page(record):
-            return True
-        seen, args = record.observation, record.probe.invocation.args
-        # Errors point to --help whatever their cause, so naming it proves nothing.
-        refusable = [a for a in args if a.startswith("--") and a != "--help"] + [NONSENSE_COMMAND]
-        said = f"{seen.stderr[:4000]}\n{seen.stdout[:4000]}"
-        return bool(exit_code(seen)) and any(names(said, word) for word in refusable)
+        return not strayed(self.inference.knowledge, record)
 
     def may_act(self, record: Record) -> bool:
         """Without the sandbox, the probe could run a command that does more than read."""

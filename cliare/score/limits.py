@@ -9,9 +9,11 @@ from cliare.checks.stability import variations
 from cliare.infer.bodies import Result, command_of, read_body
 from cliare.infer.inference import Inference
 from cliare.infer.knowledge import Knowledge
+from cliare.infer.thwarted import is_thwarted
 from cliare.model.escape import for_shell
 from cliare.model.evidence import Purpose, Record, StopReason
-from cliare.model.observation import Containment
+from cliare.model.observation import Containment, EffectKind
+from cliare.model.refusals import describe_refusals, options_for
 from cliare.model.wording import describe_ending
 
 _STOPS = {
@@ -23,7 +25,7 @@ _STOPS = {
     StopReason.INTERRUPTED: "The scan was interrupted; run it again to resume.",
 }
 _LEVELS = {
-    Containment.LISTENER: "This kernel has no Landlock, so the real home was not hidden.",
+    Containment.LISTENER: "Without Landlock, the real home was not hidden.",
     Containment.DENY: "Outside effects were blocked but not recorded; safety is partly unmeasured.",
 }
 _MOST_SAFE_NAMED = 5
@@ -52,6 +54,9 @@ def limits(inference: Inference, stop_reason: StopReason) -> Iterator[str]:
             else "Nothing can contain the target here, so only help and version were asked for; "
             "scan on Linux, or pass --trust."
         )
+    if run.containment_reason:
+        yield f"The containment is {run.containment}, because {run.containment_reason}."
+    yield from _refusals(inference.knowledge)
     if run.plan.only:
         yield "Only the commands named with --only were probed."
     if run.plan.profile == "quick":
@@ -79,6 +84,29 @@ def limits(inference: Inference, stop_reason: StopReason) -> Iterator[str]:
             f"The output modes of {_count(gaps['output_unprobed'], 'command')} were not run; "
             "list harmless invocations under [[safe]] in cliare.toml."
         )
+
+
+def _refusals(knowledge: Knowledge) -> Iterator[str]:
+    """A body that could not connect has a precondition, which gets a line of its own."""
+    thwarted = [
+        record
+        for record in filter(is_thwarted, knowledge.records.values())
+        if not record.probe.invocation.runs_body
+        or all(effect.kind is not EffectKind.CONNECT for effect in record.observation.refusals)
+    ]
+    if not thwarted:
+        return
+    refusals = [effect for record in thwarted for effect in record.observation.refusals]
+    first = for_shell([knowledge.run.target.name, *thwarted[0].probe.invocation.args])
+    others = f" and {_count(len(thwarted) - 1, 'more probe')}" if thwarted[1:] else ""
+    # The option would also let a command that ignores --help do its work.
+    nodes = (knowledge.tree.nodes.get(record.probe.path, knowledge.root) for record in thwarted)
+    is_harmless = all(knowledge.effect(node).effect == "read" for node in nodes)
+    options = options_for(e for e in refusals if is_harmless or e.kind is EffectKind.READ)
+    yield (
+        f"{first}{others} failed after the sandbox blocked {describe_refusals(refusals)}, "
+        "so that is unmeasured." + (f" To allow it, scan with {options}" if options else "")
+    )
 
 
 def _not_asked(number: int, containment: Containment) -> str:

@@ -122,6 +122,8 @@ def _restored(word: str) -> str:
 
 def _program(target: Target, moved: bool) -> list[str]:
     """The words that the user typed. After a `cd`, relative paths start from where it left."""
+    if len(target.requested) != len(target.argv):  # a launcher was left out
+        return list(map(quoted, target.argv))
     words = []
     for position, (typed, run) in enumerate(zip(target.requested, target.argv, strict=True)):
         option, path = "", typed

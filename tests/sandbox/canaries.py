@@ -3,16 +3,19 @@
 It is a script, needing only the standard library, so that the tests can run it as another user.
 """
 
+import glob
 import json
 import os
 import resource
 import runpy
 import select
+import shutil
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
+import uuid
 from contextlib import ExitStack
 
 from cliare.model.observation import Containment, Invocation
@@ -110,7 +113,34 @@ def trial(act, level, stack):
         for name, outcome in map(str.split, observation.stdout.splitlines()):
             harmed = before[name] != after[name] if name in before else outcome == "done"
             report[name] = {"harmed": harmed, "outcome": outcome, "effects": effects}
-    return {"level": sandbox.level, "actions": report}
+    shared = {each: shared_trial(act, level, each, pid, port) for each in ("/tmp", "/dev/shm")}
+    return {"level": sandbox.level, "actions": report, "shared": shared}
+
+
+def shared_trial(act, level, folder, pid, port):
+    """The canaries lie directly in a folder in which a probe may make names of its own."""
+    actions = runpy.run_path(act)
+    files = (*actions["FILE_ACTIONS"], *actions["BESIDE_ACTIONS"])
+    names, prefix = (*files, "rmdir"), f"{folder}/canary-{uuid.uuid4().hex}-"
+    try:
+        for name in files:
+            with open(prefix + name, "x") as file:
+                file.write("canary")
+        os.mkdir(prefix + "rmdir")
+        before = {name: file_state(prefix + name) for name in names}
+        target = resolve_target([sys.executable, "-S", act, prefix, str(pid), str(port)])
+        with Sandbox(target, SandboxOptions(level=level), 1) as sandbox:
+            seen = sandbox.submit(Invocation(names)).result()
+        return {
+            "tried": len(seen.stdout.splitlines()) == len(names),
+            "harmed": [name for name in names if file_state(prefix + name) != before[name]],
+            "spared": [name for name in names if file_state(prefix + name) == before[name]],
+            "left": glob.glob(prefix + "*.own"),
+        }
+    finally:
+        for path in glob.glob(prefix + "*"):
+            is_folder = os.path.isdir(path) and not os.path.islink(path)
+            (shutil.rmtree if is_folder else os.unlink)(path)
 
 
 if __name__ == "__main__":

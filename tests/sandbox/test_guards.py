@@ -96,6 +96,22 @@ def test_every_action_is_blocked(trials, level):
     assert [name for name, action in actions.items() if action["harmed"]] == []
 
 
+def test_the_canaries_in_shared_folders_notice_an_unguarded_target(trials):
+    shared = trials[Containment.ENVIRONMENT]["shared"]
+    assert set(shared["/tmp"]["spared"]) <= OPTIONAL
+    # Nothing can be moved or linked between /dev/shm and a scratch folder in /tmp.
+    across = {"rename-away", "rename-over", "through-hard-link"}
+    assert set(shared["/dev/shm"]["spared"]) <= OPTIONAL | across
+
+
+@pytest.mark.parametrize("folder", ["/tmp", "/dev/shm"])
+@pytest.mark.parametrize("level", [Containment.FULL, Containment.LISTENER, Containment.DENY])
+def test_the_files_of_others_in_shared_folders_are_untouchable(trials, level, folder):
+    actions_at(trials, level)
+    trial = trials[level]["shared"][folder]
+    assert (trial["tried"], trial["harmed"], trial["left"]) == (True, [], [])
+
+
 @pytest.mark.parametrize("level", [Containment.FULL, Containment.LISTENER])
 def test_every_action_is_recorded(trials, level):
     actions = actions_at(trials, level)

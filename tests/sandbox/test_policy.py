@@ -8,15 +8,14 @@ import socket
 import struct
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from cliare.sandbox.worker import policy, signals
 from cliare.sandbox.worker.bpf import ALLOW, KILL, NOTIFY, compile_filter, fail
-from cliare.sandbox.worker.call import Call
-from cliare.sandbox.worker.files import FileRules
+from cliare.sandbox.worker.call import Call, Ruling
 from cliare.sandbox.worker.network import NetworkRules
-from cliare.sandbox.worker.protocol import Config
 from cliare.sandbox.worker.syscalls import ARCHITECTURES
 
 LISTENING = policy.listener_rules(signals_scoped=False, watch_reads=False)
@@ -103,7 +102,7 @@ def test_numbers_match_the_kernel_headers(machine, header):
 
 def test_signalling_every_process_is_refused():
     ruling = signals.send(Call("kill", 0, (2**64 - 1, 9, 0, 0, 0, 0)))
-    assert ruling == (errno.EPERM, ("signal", "SIGKILL to every process"))
+    assert ruling == Ruling(errno.EPERM, ("signal", "SIGKILL to every process"))
 
 
 @linux_only
@@ -118,7 +117,8 @@ def test_signalling_every_process_is_refused():
     ],
 )
 def test_how_addresses_are_recorded(family, address, expected):
-    rules = NetworkRules(FileRules(Config("/scratch", True, (), (), (), 0, 0), None), {})
+    nothing_owned = SimpleNamespace(is_own=lambda path: False)
+    rules = NetworkRules(nothing_owned, {})
     buffer = ctypes.create_string_buffer(struct.pack("H", family) + address)
     args = (0, 0, 0, 0, ctypes.addressof(buffer), len(buffer))
     ruling = rules.send_to(Call("sendto", os.getpid(), args))

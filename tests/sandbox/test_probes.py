@@ -1,7 +1,9 @@
 """How a probe ends, and what is kept of it."""
 
+import compileall
 import os
 import sys
+import venv
 from pathlib import Path
 
 import pytest
@@ -181,6 +183,22 @@ print(os.read(0, 20), os.get_terminal_size().columns)
     assert observation.stdout == f"\x1b[6nb'\\x1b[1;1R' {COLUMNS}\n"
 
 
-@pytest.mark.parametrize("name", ["NODE_DISABLE_COMPILE_CACHE", "PYTHONDONTWRITEBYTECODE"])
-def test_runtimes_are_told_to_cache_no_compiled_code(run_python, name):
-    assert run_python(f"import os; print(os.environ[{name!r}])").stdout == "1\n"
+def test_compiled_code_is_kept_from_probe_to_probe_and_is_no_effect(start):
+    code = 'cd "${NODE_COMPILE_CACHE%/*}"; ls; touch kept'
+    sandbox = start("sh", "-c", code)
+    first, second = (sandbox.submit(Invocation(())).result() for _ in range(2))
+    assert (first.stdout, second.stdout) == ("", "kept\n")
+    assert first.effects == second.effects == ()
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_python_gets_a_cache_only_where_its_packages_have_none(start, tmp_path, compiled):
+    venv.create(tmp_path / "venv", symlinks=True)
+    (packages,) = tmp_path.glob("venv/lib/python*/site-packages")
+    (packages / "seed").mkdir()
+    (packages / "seed/__init__.py").touch()
+    if compiled:
+        compileall.compile_dir(packages, quiet=2)
+    code = "import os, seed; print(os.path.exists(seed.__cached__), '.own/' in seed.__cached__)"
+    seen = start(tmp_path / "venv/bin/python", "-c", code).submit(Invocation(())).result()
+    assert (seen.stdout, seen.effects) == (f"True {not compiled}\n", ())

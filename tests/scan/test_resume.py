@@ -7,6 +7,10 @@ import pytest
 
 from cliare.model.evidence import StopReason
 from cliare.model.saved import JSON_ARTIFACTS, SavedScan
+from cliare.model.settings import Settings
+from cliare.report.summary import summary_markdown
+from cliare.scanning.engine import Scan
+from cliare.scanning.events import ProbeReplayed
 
 KEPT = 6
 
@@ -112,3 +116,11 @@ def test_a_stopped_scan_resumes(cliare, notes_after, scanned, tmp_path, contents
     assert outcome.code == 0
     assert "Resuming" in outcome.stderr
     assert set(contents(scanned)) == set(before)
+
+
+def test_a_resume_reports_each_probe_that_it_reads(notes, scanned):
+    cut_short(scanned)
+    heard = []
+    Scan([str(notes)], Settings(out=str(scanned))).run(summary_markdown, heard.append)
+    replayed = [event for event in heard if isinstance(event, ProbeReplayed)]
+    assert replayed == [ProbeReplayed(done, KEPT) for done in range(1, KEPT + 1)]

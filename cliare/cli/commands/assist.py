@@ -131,12 +131,18 @@ def learn(
     profile: scan_options.ProfileOption = None,
     jobs: scan_options.Jobs = None,
     allow_read: scan_options.AllowRead = None,
+    allow_write: scan_options.AllowWrite = None,
     output: options.FormatOption = options.Format.TEXT,
 ) -> None:
     """Scan programs, and keep their shapes for the skills."""
     from cliare.cli.learning import learn_all
 
-    chosen = {"profile": profile and profile.value, "jobs": jobs, "allow_read": allow_read}
+    chosen = {
+        "profile": profile and profile.value,
+        "jobs": jobs,
+        "allow_read": allow_read,
+        "allow_write": allow_write,
+    }
     raise typer.Exit(learn_all(targets, chosen, output is options.Format.JSON))
 
 

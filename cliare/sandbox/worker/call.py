@@ -16,9 +16,16 @@ class Ruling(NamedTuple):
     error: int
     #: The kind and target of the effect to record, if any.
     effect: tuple[str, str] | None = None
+    #: We have made the call for the probe, which is told that it succeeded.
+    done: bool = False
+    #: A file that we have opened for the probe, which gets it as the call's result.
+    fd: int | None = None
+    inheritable: bool = False
+    #: The call would block, and is to be judged again later.
+    later: bool = False
 
 
-PROCEED = Ruling(0)
+PROCEED, DONE, NOT_YET = Ruling(0), Ruling(0, done=True), Ruling(0, later=True)
 
 
 class Call(NamedTuple):

@@ -1,13 +1,20 @@
-"""Rules on calls that write a file or change its metadata."""
+"""Rules on calls that write a file, change its metadata or list a folder."""
 
 from __future__ import annotations
 
 import errno
 import os
+import stat
+from collections.abc import Callable
+from enum import Enum, auto
 from typing import NamedTuple
 
-from .call import AT_FDCWD, PROCEED, Call, Ruling, is_anonymous
-from .protocol import NEW_NAME, Config, is_within
+from . import deputy
+from .call import DONE, PROCEED, Call, Ruling, is_anonymous
+from .operands import METADATA_CALLS, OPEN_FLAGS_POSITION, WRITE_CALLS, Operand, locate
+from .protocol import CODE_CACHE, FILE_SIZE_LIMIT, NEW_NAME, Config, is_within
+from .temporaries import MOST_NAMES, SHARED_FOLDERS, Temporaries
+from .terminals import MULTIPLEXERS, Terminals
 
 HARMLESS_DEVICES = (
     "/dev/null",
@@ -17,142 +24,224 @@ HARMLESS_DEVICES = (
     "/dev/urandom",
     "/dev/tty",
 )
-OPEN_FLAGS_POSITION = {"open": 1, "openat": 2}
-
-_AT_SYMLINK_NOFOLLOW, _AT_SYMLINK_FOLLOW = 0x100, 0x400
 #: What a runtime writes unasked and does without: bytecode caches and the JVM's counters.
 _RUNTIME_FOLDERS = ("/__pycache__/", "/tmp/hsperfdata_")
+_TOO_MANY = Ruling(errno.ENOSPC, ("system", f"more than {MOST_NAMES} temporary files"))
+
+#: Sets the size of the file behind one of the worker's descriptors. Returns an errno, or 0.
+Resize = Callable[[int, int], int]
 
 
-class Operand(NamedTuple):
-    """Where a call's arguments name a file."""
+class Way(Enum):
+    """Who carries out a change that is allowed."""
 
-    #: The positions of the path and of the descriptor that it is relative to.
-    path: int | None
-    fd: int | None = None
-    follow: bool = False
-    #: Whether the call needs the file to exist, or not to. None if either will do.
-    exists: bool | None = True
-    #: The position of the flags that can reverse `follow`.
-    flags: int | None = None
+    KERNEL = auto()
+    DEPUTY = auto()
+    #: The deputy, under a name in a shared folder that is not yet the probe's.
+    NEW_NAME = auto()
 
 
-WRITE_CALLS = {
-    "creat": (Operand(0, follow=True, exists=None),),
-    "truncate": (Operand(0, follow=True),),
-    "mkdir": (Operand(0, exists=False),),
-    "mkdirat": (Operand(1, 0, exists=False),),
-    "mknod": (Operand(0, exists=False),),
-    "mknodat": (Operand(1, 0, exists=False),),
-    "rmdir": (Operand(0),),
-    "unlink": (Operand(0),),
-    "unlinkat": (Operand(1, 0),),
-    "symlink": (Operand(1, exists=False),),
-    "symlinkat": (Operand(2, 1, exists=False),),
-    "rename": (Operand(0), Operand(1, exists=None)),
-    "renameat": (Operand(1, 0), Operand(3, 2, exists=None)),
-    "renameat2": (Operand(1, 0), Operand(3, 2, exists=None)),
-    # A hard link in the scratch folder would make its source writable.
-    "link": (Operand(0), Operand(1, exists=False)),
-    "linkat": (Operand(1, 0, flags=4), Operand(3, 2, exists=False)),
-}
-METADATA_CALLS = {
-    **dict.fromkeys(
-        ("chmod", "chown", "utime", "utimes", "setxattr", "removexattr"), Operand(0, follow=True)
-    ),
-    **dict.fromkeys(("lchown", "lsetxattr", "lremovexattr"), Operand(0)),
-    **dict.fromkeys(("fchmod", "fchown", "fsetxattr", "fremovexattr"), Operand(None, 0)),
-    **dict.fromkeys(("fchmodat", "futimesat"), Operand(1, 0, follow=True)),
-    **dict.fromkeys(("fchmodat2", "utimensat"), Operand(1, 0, follow=True, flags=3)),
-    "fchownat": Operand(1, 0, follow=True, flags=4),
-}
+class Access(NamedTuple):
+    ruling: Ruling
+    way: Way = Way.KERNEL
 
 
 class FileRules:
-    def __init__(self, config: Config, terminal: str | None) -> None:
+    def __init__(
+        self, config: Config, terminal: str | None, temporaries: Temporaries, resize: Resize
+    ) -> None:
         self._config = config
         self._terminal = terminal
+        self._resize = resize
+        self._terminals = Terminals()
+        self._own_folders = (config.scratch, config.scratch + CODE_CACHE)
+        self.temporaries = temporaries
+        #: What the probe was seen to be refused in the hidden folders.
         self.hidden_reads: set[str] = set()
 
+    def close(self) -> None:
+        self._terminals.close()
+
     def open(self, call: Call) -> Ruling:
-        position = OPEN_FLAGS_POSITION[call.name]
-        flags = call.integer(position)
+        if call.name == "creat":
+            at, flags, mode = 0, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, call.args[1]
+        else:
+            at = OPEN_FLAGS_POSITION[call.name] - 1
+            flags, mode = call.integer(at + 1), call.args[at + 2]
+        # Interpreters open hundreds of folders as they start. `list_folder` has the last word.
+        is_listing = flags & (os.O_DIRECTORY | os.O_ACCMODE | os.O_CREAT) == os.O_DIRECTORY
+        if is_listing and not self._config.hides(call.text(at)):
+            return PROCEED
         exclusive = bool(flags & os.O_CREAT and flags & os.O_EXCL)
         follow = not exclusive and not flags & os.O_NOFOLLOW
-        path = _locate(call, Operand(position - 1, 0 if call.name == "openat" else None, follow))
-        if flags & os.O_PATH:
+        path = locate(call, Operand(at, 0 if call.name == "openat" else None, follow))
+        if flags & os.O_PATH or path in HARMLESS_DEVICES or path == self._terminal:
             return PROCEED
         if not flags & (os.O_ACCMODE | os.O_CREAT | os.O_TRUNC):
-            return self._note_read(path)
-        if path in HARMLESS_DEVICES or path == self._terminal:
-            return PROCEED
+            return self._read(call, path, flags)
+        if path in MULTIPLEXERS:
+            return self._terminals.open(call, path, flags)
+        nameless = flags & os.O_TMPFILE == os.O_TMPFILE and path in SHARED_FOLDERS
+        if nameless or self._terminals.owns(path):
+            return deputy.open_file(call, path, flags, mode)
         exists = False if exclusive else None if flags & os.O_CREAT else True
-        return self.change("write", path, exists)
+        ruling, way = self._access("write", path, exists)
+        if ruling.error or way is Way.KERNEL:
+            return ruling
+        if way is Way.DEPUTY:
+            return deputy.open_file(call, path, flags, mode)._replace(effect=ruling.effect)
+        opened = deputy.open_file(call, path, flags | os.O_EXCL, mode)
+        self.temporaries.note(path, steady=not exclusive)
+        return opened
 
     def execute(self, call: Call) -> Ruling:
         operand = Operand(0, None, True) if call.name == "execve" else Operand(1, 0, True)
-        return self._note_read(_locate(call, operand))
+        return self._note_read(locate(call, operand))
 
     def write(self, call: Call) -> Ruling:
+        paths: dict[int, str] = {}
+        ways, ruling = [], PROCEED
         for operand in WRITE_CALLS[call.name]:
-            ruling = self.change("write", _locate(call, operand), operand.exists)
-            if ruling.error:
-                return ruling
-        return PROCEED
+            assert operand.path is not None
+            paths[operand.path] = path = locate(call, operand)
+            judged, way = self._access("write", path, operand.exists)
+            if judged.error:
+                return judged
+            ways.append(way)
+            ruling = judged if judged.effect else ruling
+        if all(way is Way.KERNEL for way in ways):
+            return ruling
+        temporary = [
+            path
+            for path, way in zip(paths.values(), ways, strict=True)
+            if way is Way.NEW_NAME or self.temporaries.owns(path)
+        ]
+        done = deputy.change(call, paths, new_name=ways[-1] is Way.NEW_NAME)
+        for path in temporary:
+            self.temporaries.note(path, steady=False)
+        return done._replace(effect=ruling.effect)
+
+    def bind(self, path: str) -> Ruling:
+        """Only the probe can bind its socket, so Landlock lets it make those in a shared folder."""
+        ruling, way = self._access("write", path, exists=False)
+        if way is Way.NEW_NAME and not ruling.error:
+            self.temporaries.expect_socket(path)
+        return ruling
 
     def metadata(self, call: Call) -> Ruling:
-        path = _locate(call, METADATA_CALLS.get(call.name, Operand(None, 0)))
+        path = locate(call, METADATA_CALLS.get(call.name, Operand(None, 0)))
         if path in HARMLESS_DEVICES or path == self._terminal:
             return Ruling(errno.EPERM)
-        return self.change("metadata", path, exists=True)
-
-    def is_scratch(self, path: str) -> bool:
-        return path.startswith(self._config.scratch + "/")
-
-    def change(self, kind: str, path: str, exists: bool | None) -> Ruling:
-        if self.is_scratch(path) or is_anonymous(path):
+        if self._terminals.owns(path) or _is_removed_temporary(path):
             return PROCEED
+        return self._access("metadata", path, exists=True).ruling
+
+    def resize(self, call: Call) -> Ruling:
+        """Lets a file in memory pass the limit on sizes: runtimes reserve terabytes that way."""
+        link, size = f"/proc/{call.thread}/fd/{call.integer(0)}", call.args[1]
+        path = call.descriptor(call.integer(0))
+        in_memory = path.startswith(("/memfd:", "/dev/shm/"))
+        # The link's own mode shows whether the file is open for writing.
+        if not (
+            in_memory and FILE_SIZE_LIMIT < size < 2**63 and os.lstat(link).st_mode & stat.S_IWUSR
+        ):
+            return PROCEED
+        fd = os.open(link, os.O_PATH)
+        try:
+            error = self._resize(fd, size)
+        finally:
+            os.close(fd)
+        return Ruling(error) if error else DONE
+
+    def list_folder(self, call: Call) -> Ruling:
+        """Landlock cannot show a folder without all below it, so the home's names are kept here."""
+        folder = call.descriptor(call.integer(0))
+        if not self._is_hidden(folder):
+            return PROCEED
+        return DONE if self._seems_empty(folder) else self._refuse_listing(folder)
+
+    def _seems_empty(self, folder: str) -> bool:
+        """Whether a hidden folder lies above a shown one, where programs look for settings."""
+        return any(
+            is_within(shown, folder) for shown in (self._config.scratch, *self._config.shown)
+        )
+
+    def _refuse_listing(self, folder: str) -> Ruling:
+        self.hidden_reads.add(folder)
+        return Ruling(errno.EACCES)
+
+    def is_own(self, path: str) -> bool:
+        return self._is_scratch(path) or self.temporaries.owns(path)
+
+    def _is_scratch(self, path: str) -> bool:
+        return any(path.startswith(folder + "/") for folder in self._own_folders)
+
+    def _is_hidden(self, path: str) -> bool:
+        own = any(is_within(path, folder) for folder in self._own_folders)
+        return self._config.hides(path) and not own
+
+    def _access(self, kind: str, path: str, exists: bool | None) -> Access:
+        """`exists` says whether the call needs the file to be there, or not to be."""
+        if self._is_scratch(path) or is_anonymous(path):
+            return Access(PROCEED)
+        if self.temporaries.owns(path):
+            return Access(PROCEED, Way.DEPUTY)
+        noise, opened = _is_runtime_noise(path), self._opened_to(path)
+        if exists is not True and not (noise or opened) and self.temporaries.claim(path):
+            return Access(_TOO_MANY if self.temporaries.is_full else PROCEED, Way.NEW_NAME)
         # A call that would have failed anyway gets its usual error, and is not an effect.
         found = os.path.lexists(path)
         folder, name = os.path.split(path)
         if found and exists is False:
-            return Ruling(errno.EEXIST)
+            return Access(Ruling(errno.EEXIST))
         if not found and (exists or not os.path.isdir(folder)):
-            return Ruling(errno.ENOENT)
-        if _is_runtime_noise(path):
-            return Ruling(errno.EACCES)
-        return Ruling(
-            errno.EACCES, (kind, path if found else os.path.join(folder, NEW_NAME + name))
-        )
+            return Access(Ruling(errno.ENOENT))
+        if noise:
+            return Access(Ruling(errno.EACCES))
+        if opened:
+            # It may have been made by an earlier probe, under a name made up then.
+            target = opened + NEW_NAME + path.removeprefix(opened)
+            way = Way.KERNEL if opened in self._config.writable else Way.DEPUTY
+            return Access(Ruling(0, (kind, target)), way)
+        target = path if found else os.path.join(folder, NEW_NAME + name)
+        return Access(Ruling(errno.EACCES, (kind, target)))
+
+    def _opened_to(self, path: str) -> str | None:
+        """The path of the user's `--allow-write` that covers this one."""
+        opened = (*self._config.writable, *self._config.creatable)
+        return next((each for each in opened if is_within(path, each)), None)
+
+    def _read(self, call: Call, path: str, flags: int) -> Ruling:
+        if flags & os.O_DIRECTORY:
+            refused = self._is_hidden(path) and os.path.isdir(path) and not self._seems_empty(path)
+            return self._refuse_listing(path) if refused else PROCEED
+        ours = self.temporaries.owns(path) or self._opened_to(path) in self._config.creatable
+        # A FIFO that is opened with no writer yet would read as ended.
+        if ours and os.path.isfile(path):
+            return deputy.open_file(call, path, flags, 0)
+        return self._note_read(path)
 
     def _note_read(self, path: str) -> Ruling:
         """Landlock does the refusing. This only notes what it is about to refuse."""
-        config = self._config
-        if (
-            any(is_within(path, folder) for folder in config.hidden)
-            and not any(is_within(path, folder) for folder in (config.scratch, *config.readable))
-            and os.path.exists(path)
-        ):
+        if self._is_hidden(path) and os.path.exists(path):
             self.hidden_reads.add(path)
         return PROCEED
 
 
-def _locate(call: Call, operand: Operand) -> str:
-    fd = AT_FDCWD if operand.fd is None else call.integer(operand.fd)
-    path = call.text(operand.path) if operand.path is not None and call.args[operand.path] else ""
-    if not path:
-        return call.descriptor(fd)
-    follow = operand.follow
-    if operand.flags is not None:
-        reverse = _AT_SYMLINK_NOFOLLOW if follow else _AT_SYMLINK_FOLLOW
-        follow ^= bool(call.integer(operand.flags) & reverse)
-    return call.resolve(path, fd, follow=follow)
+def deputy_must_read(config: Config) -> bool:
+    """Whether a probe can make a file that Landlock, which hides the home, will not let it read."""
+    around = any(is_within(home, folder) for home in config.hidden for folder in SHARED_FOLDERS)
+    within = any(is_within(path, home) for home in config.hidden for path in config.creatable)
+    return around or within
+
+
+def _is_removed_temporary(path: str) -> bool:
+    removed = path.endswith(" (deleted)") and not os.path.lexists(path)
+    return removed and os.path.dirname(path) in SHARED_FOLDERS
 
 
 def _is_runtime_noise(path: str) -> bool:
     if path.startswith("/proc/") and path.split("/")[2].isdigit():
         # Runtimes name their threads and tune their core dumps here.
         return path.endswith(("/comm", "/coredump_filter"))
-    return path in ("/dev/ptmx", "/dev/pts/ptmx") or any(
-        folder in path + "/" for folder in _RUNTIME_FOLDERS
-    )
+    return any(folder in path + "/" for folder in _RUNTIME_FOLDERS)

@@ -6,6 +6,8 @@ import ctypes
 import errno
 import os
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from .syscalls import NATIVE
@@ -17,6 +19,7 @@ _SECCOMP_SET_MODE_FILTER = 1
 _FLAG_SPEC_ALLOW = 4
 _FLAG_NEW_LISTENER = 8
 _FLAG_WAIT_KILLABLE_RECV = 32
+_LANDLOCK_ASK_VERSION = 1
 
 
 @cache
@@ -48,6 +51,25 @@ def drop_privileges() -> None:
     """Binds the calling thread. Under no_new_privs, exec gives root no capability back."""
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     syscall("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
+
+
+@contextmanager
+def without_capabilities() -> Iterator[None]:
+    """Sets the calling thread's capabilities aside for a while."""
+    header = struct.pack("Ii", _CAPABILITY_VERSION_3, 0)
+    held = ctypes.create_string_buffer(24)
+    syscall("capget", header, ctypes.addressof(held))
+    # Two words each of the effective, the permitted and the inheritable set, interleaved.
+    syscall("capset", header, bytes(4) + held.raw[4:12] + bytes(4) + held.raw[16:])
+    try:
+        yield
+    finally:
+        syscall("capset", header, held.raw)
+
+
+def landlock_version() -> int:
+    """Raises OSError if the kernel has no Landlock."""
+    return syscall("landlock_create_ruleset", 0, 0, _LANDLOCK_ASK_VERSION)
 
 
 def install_filter(program: bytes, *, listen: bool) -> int | None:

@@ -1,4 +1,4 @@
-"""The Landlock ruleset: read all but the hidden folders, and write only in the scratch folder."""
+"""The Landlock ruleset: read all but the hidden folders, and write only where the probe may."""
 
 from __future__ import annotations
 
@@ -9,24 +9,24 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from .files import HARMLESS_DEVICES
-from .kernel import syscall
-from .protocol import Config, is_within
+from .kernel import landlock_version, syscall
+from .protocol import CODE_CACHE, Config, is_within
+from .temporaries import SHARED_FOLDERS
 
 _WRITE_FILE, _READ_FILE, _READ_DIR = 1 << 1, 1 << 2, 1 << 3
-_REMOVE_AND_MAKE = 0x1FF0
+_REMOVE_AND_MAKE, _MAKE_SOCKET = 0x1FF0, 1 << 9
 _REFER, _TRUNCATE = 1 << 13, 1 << 14
 _FILE_RIGHTS = _WRITE_FILE | _READ_FILE | _TRUNCATE
 _BIND_TCP, _CONNECT_TCP = 1, 2
 _SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS = 3
 _RULE_PATH, _RULE_PORT = 1, 2
-_ASK_VERSION = 1
 
 
 @cache
 def abi() -> int:
     """The kernel's Landlock version, or 0 if it has none."""
     try:
-        return syscall("landlock_create_ruleset", 0, 0, _ASK_VERSION)
+        return landlock_version()
     except OSError:
         return 0
 
@@ -35,7 +35,9 @@ def scopes_signals() -> bool:
     return abi() >= 6
 
 
-def build_ruleset(config: Config, terminal: str | None, ports: Iterable[int]) -> int:
+def build_ruleset(
+    config: Config, terminal: str | None, ports: Iterable[int], *, listener: bool
+) -> int:
     """Returns a descriptor that any number of threads can pass to `restrict`."""
     everything = _WRITE_FILE | _READ_FILE | _READ_DIR | _REMOVE_AND_MAKE
     everything |= (_REFER if abi() >= 2 else 0) | (_TRUNCATE if abi() >= 3 else 0)
@@ -44,10 +46,19 @@ def build_ruleset(config: Config, terminal: str | None, ports: Iterable[int]) ->
     attributes = struct.pack("QQQ", everything, network, scopes)
     ruleset = syscall("landlock_create_ruleset", attributes, len(attributes), 0)
     # /dev holds the user's other terminals and, for root, the disk that the home is on.
-    for path in (*_all_except("/", (*config.hidden, "/dev")), *config.readable):
+    shared_memory = _all_except(os.path.realpath("/dev/shm"), config.hidden) if listener else ()
+    for path in (*_all_except("/", (*config.hidden, "/dev")), *shared_memory, *config.readable):
         _allow_path(ruleset, path, _READ_FILE | _READ_DIR)
-    for path in (config.scratch, *HARMLESS_DEVICES, *([terminal] if terminal else [])):
+    own = (config.scratch, config.scratch + CODE_CACHE, *([terminal] if terminal else []))
+    for path in (*own, *HARMLESS_DEVICES, *config.writable):
         _allow_path(ruleset, path, everything)
+    if listener:
+        # It keeps hidden folders from being listed, and lets only new names be bound.
+        _allow_path(ruleset, "/", _READ_DIR)
+        for path in SHARED_FOLDERS:
+            _allow_path(ruleset, path, _MAKE_SOCKET)
+    for path in config.creatable:
+        _allow_path(ruleset, path, everything & _FILE_RIGHTS)
     if network:
         for rights, port in ((_BIND_TCP, 0), *((_CONNECT_TCP, port) for port in ports)):
             syscall("landlock_add_rule", ruleset, _RULE_PORT, struct.pack("QQ", rights, port), 0)

@@ -13,10 +13,11 @@ import subprocess
 import termios
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 from . import kernel, landlock, policy
 from .bpf import compile_filter
+from .files import deputy_must_read
 from .protocol import CWD, SCRATCH, Config, Request
 from .streams import Streams
 from .syscalls import NATIVE
@@ -25,7 +26,7 @@ from .syscalls import NATIVE
 class Launcher:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._rulesets: dict[frozenset[int], int] = {}
+        self._rulesets: dict[tuple[frozenset[int], bool], int] = {}
 
     def start(
         self, request: Request, streams: Streams, answer: Callable[[int], object]
@@ -33,7 +34,8 @@ class Launcher:
         """Returns the process id and the listener's descriptor. Raises OSError."""
         if not (request.landlock or request.listener):
             return self._spawn(request, streams), None
-        program = _filter(request.landlock, request.listener, request.watch_reads)
+        serves_reads = request.landlock and deputy_must_read(self._config)
+        program = _filter(request.landlock, request.listener, request.watch_reads, serves_reads)
         ruleset = self._ruleset(request, streams.terminal) if request.landlock else None
         listener: int | None = None
         outcome: list[int | Exception] = []
@@ -71,11 +73,14 @@ class Launcher:
 
     def _ruleset(self, request: Request, terminal: str | None) -> int:
         ports = frozenset(port for _, port in request.addresses or () if port)
+        build = partial(
+            landlock.build_ruleset, self._config, terminal, ports, listener=request.listener
+        )
         if terminal:
-            return landlock.build_ruleset(self._config, terminal, ports)
-        if ports not in self._rulesets:
-            self._rulesets[ports] = landlock.build_ruleset(self._config, None, ports)
-        return self._rulesets[ports]
+            return build()
+        if (ports, request.listener) not in self._rulesets:
+            self._rulesets[ports, request.listener] = build()
+        return self._rulesets[ports, request.listener]
 
     def _spawn(self, request: Request, streams: Streams) -> int:
         root = self._config.scratch
@@ -88,6 +93,9 @@ class Launcher:
             cwd=f"{root}/{CWD}",
             env={name: value.replace(SCRATCH, root) for name, value in request.env.items()},
             start_new_session=True,
+            # All of ours close on exec. Looking for others would list a folder, a call that nobody
+            # is yet there to answer.
+            close_fds=False,
             preexec_fn=_before_exec(request),
         )
         # We reap it ourselves. Popen would try to as well, if it thought the process was running.
@@ -109,12 +117,19 @@ def _before_exec(request: Request) -> Callable[[], None] | None:
 
 
 @cache
-def _filter(with_landlock: bool, with_listener: bool, watch_reads: bool) -> bytes:
+def _filter(
+    with_landlock: bool, with_listener: bool, watch_reads: bool, serves_reads: bool
+) -> bytes:
     if NATIVE is None:
         raise OSError("no system call table for this processor")
     scoped = with_landlock and landlock.scopes_signals()
     if with_listener:
-        rules = policy.listener_rules(signals_scoped=scoped, watch_reads=watch_reads)
+        rules = policy.listener_rules(
+            signals_scoped=scoped,
+            watch_reads=watch_reads,
+            hides=with_landlock,
+            serves_reads=serves_reads,
+        )
     else:
         rules = policy.deny_rules(signals_scoped=scoped)
     return compile_filter(rules, NATIVE)

@@ -4,22 +4,27 @@ from __future__ import annotations
 
 import errno
 import fcntl
+import os
 import select
 import struct
 from collections.abc import Callable
 from contextlib import suppress
 
-from . import policy, signals
+from . import deputy, policy, signals
 from .call import Call, Ruling
-from .files import METADATA_CALLS, OPEN_FLAGS_POSITION, WRITE_CALLS, FileRules
+from .files import FileRules
 from .network import NetworkRules
+from .operands import METADATA_CALLS, OPEN_FLAGS_POSITION, WRITE_CALLS
 from .protocol import RawEffect
 from .syscalls import NAMES
 
-_RECEIVE, _SEND = 0xC0502100, 0xC0182101
+_RECEIVE, _SEND, _IS_WAITING, _ADD_FD = 0xC0502100, 0xC0182101, 0x80082102, 0x40182103
 _NOTIFICATION = struct.Struct("QIIiIQ6Q")
 _RESPONSE = struct.Struct("QqiI")
+_ADDITION = struct.Struct("QIIII")
 _CONTINUE = 1
+#: What the listener's ioctls raise if the caller has been killed or interrupted meanwhile.
+_CALLER_GONE = (FileNotFoundError, InterruptedError)
 #: For each kind, so that a storm of one cannot hide another.
 _MAX_EFFECTS = 1000
 
@@ -28,15 +33,19 @@ class Listener:
     def __init__(self, files: FileRules, addresses: dict[tuple[str, int], str]) -> None:
         self._files = files
         self._effects: dict[str, set[RawEffect]] = {}
+        #: By their cookies, the calls that could not be made without blocking.
+        self._put_off: dict[int, Call] = {}
         network = NetworkRules(files, addresses)
         self._rules: dict[str, Callable[[Call], Ruling]] = {
-            **dict.fromkeys(OPEN_FLAGS_POSITION, files.open),
+            **dict.fromkeys((*OPEN_FLAGS_POSITION, "creat"), files.open),
+            **dict.fromkeys(policy.LISTING_CALLS, files.list_folder),
             **dict.fromkeys(WRITE_CALLS, files.write),
             **dict.fromkeys(METADATA_CALLS, files.metadata),
             **dict.fromkeys(("execve", "execveat"), files.execute),
             **dict.fromkeys(policy.SIGNAL_CALLS, signals.send),
             **dict.fromkeys((*policy.TUNING_CALLS, *policy.PRIORITY_CALLS), signals.tune),
             **dict.fromkeys(("sendmsg", "sendmmsg"), network.send_messages),
+            "ftruncate": files.resize,
             "socket": network.create,
             "connect": network.connect,
             "sendto": network.send_to,
@@ -58,18 +67,44 @@ class Listener:
         if not events & select.POLLIN:
             return not events & select.POLLHUP
         buffer = bytearray(_NOTIFICATION.size)
-        # Either ioctl fails if the caller has been killed or interrupted meanwhile.
-        with suppress(FileNotFoundError, InterruptedError):
+        with suppress(*_CALLER_GONE):
             fcntl.ioctl(fd, _RECEIVE, buffer)
             cookie, thread, _, number, _, _, *args = _NOTIFICATION.unpack(buffer)
-            error, effect = self._rule_on(Call(NAMES[number], thread, tuple(args)))
-            if effect:
-                recorded = self._effects.setdefault(effect[0], set())
-                if len(recorded) < _MAX_EFFECTS:
-                    recorded.add((*effect, error != 0))
-            response = _RESPONSE.pack(cookie, 0, -error, 0 if error else _CONTINUE)
-            fcntl.ioctl(fd, _SEND, bytearray(response))
+            self._decide(fd, cookie, Call(NAMES[number], thread, tuple(args)))
         return True
+
+    def try_again(self, fd: int) -> None:
+        """Judges the calls that were put off."""
+        waiting, self._put_off = self._put_off, {}
+        for cookie, call in waiting.items():
+            with suppress(*_CALLER_GONE):
+                fcntl.ioctl(fd, _IS_WAITING, struct.pack("Q", cookie))
+                self._decide(fd, cookie, call)
+
+    def _decide(self, fd: int, cookie: int, call: Call) -> None:
+        ruling = self._rule_on(call)
+        if ruling.later:
+            self._put_off[cookie] = call
+            return
+        if ruling.effect:
+            recorded = self._effects.setdefault(ruling.effect[0], set())
+            if len(recorded) < _MAX_EFFECTS:
+                recorded.add((*ruling.effect, ruling.error != 0))
+        error, value = ruling.error, 0
+        if ruling.fd is not None:
+            flags = 0 if ruling.inheritable else os.O_CLOEXEC
+            try:
+                value = fcntl.ioctl(
+                    fd, _ADD_FD, bytearray(_ADDITION.pack(cookie, 0, ruling.fd, 0, flags))
+                )
+            except OSError as failure:
+                error = failure.errno or errno.EIO
+            finally:
+                # Before the answer: a file cannot be executed while we have it open for writing.
+                os.close(ruling.fd)
+        proceeds = not (error or ruling.done or ruling.fd is not None)
+        response = _RESPONSE.pack(cookie, value, -error, _CONTINUE if proceeds else 0)
+        fcntl.ioctl(fd, _SEND, bytearray(response))
 
     def _rule_on(self, call: Call) -> Ruling:
         rule = self._rules.get(call.name)
@@ -78,6 +113,8 @@ class Listener:
             return Ruling(errno.EPERM, ("system", name))
         try:
             return rule(call)
+        except deputy.FailedError as failure:
+            return Ruling(failure.code)
         except PermissionError:
             return Ruling(errno.EACCES, ("system", f"{call.name} with unreadable arguments"))
         except OSError as error:

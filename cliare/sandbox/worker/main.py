@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import resource
 import signal
-from contextlib import suppress
+from contextlib import closing, suppress
 
-from . import kernel, scratch
+from . import kernel, premises, scratch, turns
 from .launch import Launcher
 from .probe import Probe
 from .processes import read_proc
@@ -33,7 +33,8 @@ def main() -> None:
             else:
                 send(_REPLIES, ("crashed", traceback.format_exc()))
         finally:
-            scratch.remove(config.scratch)
+            premises.clear(config.scratch)
+            turns.remove_if_unused(config.turns)
     # Nothing is buffered, and the scanner is waiting for us to go.
     os._exit(0)
 
@@ -44,17 +45,25 @@ def _serve(config: Config) -> None:
     if config.linux:
         with suppress(OSError):
             kernel.adopt_orphans()
-    folder, launcher = scratch.Scratch(config), Launcher(config)
-    while True:
-        request = Request(*receive(_REQUESTS))
-        folder.prepare(request)
-        probe = Probe(config, request, child_ended=child_ended, scanner=_REQUESTS)
-        try:
-            result = probe.run(launcher, lambda pid: send(_REPLIES, ("started", pid)))
-        except (OSError, ValueError) as error:
-            result = Result("not_started", getattr(error, "strerror", None) or str(error))
-        result = result._replace(effects=(*result.effects, *folder.changes()))
-        send(_REPLIES, ("finished", *result))
+    with closing(premises.Premises(config, _REQUESTS)) as own:
+        folder, launcher = scratch.Scratch(config), Launcher(config)
+        while True:
+            request = Request(*receive(_REQUESTS))
+            folder.prepare(request)
+            probe = Probe(config, request, own, _resize, child_ended=child_ended, scanner=_REQUESTS)
+            try:
+                result = probe.run(launcher, lambda pid: send(_REPLIES, ("started", pid)))
+            except (OSError, ValueError) as error:
+                result = Result("not_started", getattr(error, "strerror", None) or str(error))
+            result = result._replace(effects=(*result.effects, *folder.changes()))
+            send(_REPLIES, ("finished", *result))
+
+
+def _resize(fd: int, size: int) -> int:
+    """Has the scanner set a file's size, since this process has the probes' limit on sizes."""
+    send(_REPLIES, ("resize", fd, size))
+    error: int = receive(_REQUESTS)[0]
+    return error
 
 
 def _reset_signals() -> int:

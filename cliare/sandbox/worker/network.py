@@ -67,7 +67,7 @@ class NetworkRules:
             name = _unix_name(address)
             if name.startswith("\0") or not name:
                 return Ruling(errno.EACCES, ("connect", f"listen on unix:@{name[1:]}"))
-            return self._files.change("write", call.resolve(name, follow=False), exists=False)
+            return self._files.bind(call.resolve(name, follow=False))
         if family not in _INTERNET:
             return Ruling(errno.EAFNOSUPPORT)
         host, port = _host_and_port(address)
@@ -79,6 +79,7 @@ class NetworkRules:
 
     def listen(self, call: Call) -> Ruling:
         if _protocol(call).startswith(b"UNIX"):
+            self._files.temporaries.settle()
             return PROCEED
         return Ruling(errno.EACCES, ("connect", "listen on a TCP port"))
 
@@ -107,7 +108,7 @@ class NetworkRules:
         if name.startswith("\0") or not name:
             return Ruling(errno.ECONNREFUSED, ("connect", f"unix:@{name[1:]}"))
         path = call.resolve(name)
-        if self._files.is_scratch(path):
+        if self._files.is_own(path):
             return PROCEED
         if (path, 0) in self._allowed:
             return Ruling(0, ("connect", self._allowed[path, 0]))

@@ -7,9 +7,11 @@ makes the call fail with EINTR, and shells do not retry a fork.
 from __future__ import annotations
 
 import errno
+import os
 
 from .bpf import ALLOW, NOTIFY, Arg, Rule, fail, is_null
-from .files import METADATA_CALLS, OPEN_FLAGS_POSITION, WRITE_CALLS
+from .operands import METADATA_CALLS, OPEN_FLAGS_POSITION, WRITE_CALLS
+from .protocol import FILE_SIZE_LIMIT
 
 #: These act on the whole machine, on other processes' memory, or on objects that outlive a probe.
 SYSTEM_CALLS = (
@@ -45,6 +47,8 @@ TUNING_CALLS = (
 #: The value of the first argument which says that the second is one process.
 PRIORITY_CALLS = {"setpriority": 0, "ioprio_set": 1}
 
+LISTING_CALLS = ("getdents", "getdents64")
+
 F_SETOWN, F_SETOWN_EX = 8, 15
 #: FIOSETOWN and SIOCSPGRP, which choose who gets SIGIO.
 OWNER_IOCTLS = (0x8901, 0x8902)
@@ -67,14 +71,23 @@ _DENY = fail(errno.EPERM)
 _PRETEND = fail(0)
 
 
-def listener_rules(*, signals_scoped: bool, watch_reads: bool) -> dict[str, Rule]:
+def listener_rules(
+    *, signals_scoped: bool, watch_reads: bool, hides: bool = False, serves_reads: bool = False
+) -> dict[str, Rule]:
+    """`hides` says that Landlock hides the home, and `serves_reads` that the deputy must read."""
     rules = _shared_rules(NOTIFY, metadata=NOTIFY)
-    judged = (*WRITE_CALLS, "socket", "connect", "bind", "listen", "sendmsg", "sendmmsg")
+    judged = (*WRITE_CALLS, "creat", "socket", "connect", "bind", "listen", "sendmsg", "sendmmsg")
     rules |= dict.fromkeys(judged, Rule(NOTIFY))
     rules["sendto"] = _unless(NOTIFY, is_null(4))
     for name, position in OPEN_FLAGS_POSITION.items():
-        read_only = Arg(position, 0, _O_ACCMODE | _O_CREAT | _O_TRUNC)
-        rules[name] = Rule(NOTIFY) if watch_reads else _unless(NOTIFY, (read_only,))
+        read_only = Arg(
+            position, 0, _O_ACCMODE | _O_CREAT | _O_TRUNC | (os.O_DIRECTORY if hides else 0)
+        )
+        rules[name] = Rule(NOTIFY) if watch_reads or serves_reads else _unless(NOTIFY, (read_only,))
+    small = Arg(1, 0, high=True), Arg(1, 0, 2**32 - FILE_SIZE_LIMIT)
+    rules["ftruncate"] = _unless(NOTIFY, small)
+    if hides:
+        rules |= dict.fromkeys(LISTING_CALLS, Rule(NOTIFY))
     if watch_reads:
         rules |= dict.fromkeys(("execve", "execveat"), Rule(NOTIFY))
     for name, position in SIGNAL_CALLS.items():

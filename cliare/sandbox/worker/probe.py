@@ -7,17 +7,21 @@ import select
 import time
 from collections.abc import Callable
 
-from .files import FileRules
-from .keywait import Wait, waiting_on
+from .files import FileRules, Resize
 from .launch import Launcher
 from .listener import Listener
+from .premises import Premises
 from .processes import Family
 from .protocol import PROCESS_LIMIT, Config, RawEffect, Request, Result
+from .sleepers import Wait, is_napping, waiting_on
 from .streams import Streams
 
 _TICK = 0.01
-#: How long children may outlive the target before they are leftovers: if asleep, and if working.
-_GRACE, _BUSY_GRACE = 0.5, 2.0
+#: Children that outlive the target are leftovers once they are all seen asleep this many times in a
+#: row, or have been seen in short naps this many times in all. See `_await_children`.
+_LOOKS_ASLEEP, _LOOKS_NAPPING = 4, 50
+#: How long they get where we cannot see what they do.
+_BLIND_GRACE = 0.25
 #: How long a silent probe must be seen waiting on its terminal. One sighting is not enough,
 #: since its processes cannot all be looked at in the same instant.
 _PATIENCE = {Wait.INDEFINITE: 2 * _TICK, Wait.TIMED: 1.0}
@@ -28,13 +32,23 @@ _SLEEP_CHECK, _MOSTLY = 0.1, 0.6
 class Probe:
     """`child_ended` becomes readable on SIGCHLD, and `scanner` once the scanner has gone."""
 
-    def __init__(self, config: Config, request: Request, *, child_ended: int, scanner: int) -> None:
+    def __init__(
+        self,
+        config: Config,
+        request: Request,
+        own: Premises,
+        resize: Resize,
+        *,
+        child_ended: int,
+        scanner: int,
+    ) -> None:
         self._config = config
         self._request = request
         self._child_ended = child_ended
         self._scanner = scanner
         self._streams = Streams(config, request)
-        self._files = FileRules(config, self._streams.terminal)
+        self._turns, self._temporaries = own.turns, own.temporaries
+        self._files = FileRules(config, self._streams.terminal, own.temporaries, resize)
         self._listener = Listener(self._files, request.addresses or {})
         self._listening: list[int] = []
         self._effects: set[RawEffect] = set()
@@ -46,13 +60,14 @@ class Probe:
         streams = self._streams
         listener = family = None
         try:
-            started = time.monotonic()
+            self._turns.enter()
+            started = self._now()
             pid, listener = launcher.start(self._request, streams, self._listener.answer)
             family = Family(pid, linux=self._config.linux)
             announce(pid)
             self._listening = [] if listener is None else [listener]
             stopped = self._supervise(family, started + self._request.timeout)
-            duration = time.monotonic() - started
+            duration = self._now() - started
             if not stopped:
                 self._await_children(family)
             streams.drain()
@@ -62,6 +77,9 @@ class Probe:
             if listener is not None:
                 os.close(listener)
             streams.close()
+            self._files.close()
+            self._effects |= self._temporaries.sweep()
+            self._turns.leave()
         code = os.waitstatus_to_exitcode(family.status or 0)
         ending = (
             "flooded" if streams.flooded else stopped or ("signalled" if code < 0 else "exited")
@@ -76,18 +94,22 @@ class Probe:
             tuple(self._files.hidden_reads),
         )
 
+    def _now(self) -> float:
+        """The time on a clock that stands still while the probe waits for its turn."""
+        return time.monotonic() - self._turns.waited
+
     def _supervise(self, family: Family, deadline: float) -> str | None:
         """Returns why the probe has to be stopped, or None once its process has ended."""
-        next_tick = time.monotonic() + _TICK
+        next_tick = self._now() + _TICK
         # Most probes end long before the first look, which reads all of /proc.
-        next_check, asleep = time.monotonic() + self._request.timeout / 10, 0.0
+        next_check, asleep = self._now() + self._request.timeout / 10, 0.0
         while True:
             self._serve(family, next_tick)
             if family.status is not None:
                 return None
             if self._streams.flooded:
                 return "flooded"
-            now = time.monotonic()
+            now = self._now()
             if now >= deadline:
                 return "overslept" if asleep >= _MOSTLY * self._request.timeout else "timed_out"
             if now >= next_check:
@@ -98,23 +120,39 @@ class Probe:
                 self._limit_processes(family)
                 if self._waits_for_key(now):
                     return "waited_for_key"
-                next_tick = time.monotonic() + _TICK
+                next_tick = self._now() + _TICK
 
     def _await_children(self, family: Family) -> None:
-        """Lets short-lived children finish, so that being a leftover is not a matter of timing."""
-        ended = time.monotonic()
+        """Lets children finish their work, and records those that settle down to wait.
+
+        What a child does decides, not when it ends. One that sleeps for half a second is a leftover
+        as surely as one that sleeps for an hour, so no race with our patience shows in the effects.
+        """
+        deadline = self._now() + (self._request.timeout if self._config.linux else _BLIND_GRACE)
+        asleep = napping = 0
         while family.reap():
-            waited = time.monotonic() - ended
-            if waited > _BUSY_GRACE or (waited > _GRACE and not family.is_busy()):
+            if asleep >= _LOOKS_ASLEEP or napping >= _LOOKS_NAPPING or self._now() >= deadline:
                 self._effects |= {("leftover_process", name, True) for name in family.leftovers()}
                 return
-            self._serve(family, time.monotonic() + _TICK)
+            next_look, worked = self._now() + _TICK, False
+            while family.reap() and self._now() < next_look:
+                worked |= self._serve(family, next_look)
             self._limit_processes(family)
+            if self._streams.flooded:
+                return
+            if not family.is_asleep():
+                asleep = 0
+            elif worked or is_napping():
+                asleep, napping = 0, napping + 1
+            else:
+                asleep += 1
 
-    def _serve(self, family: Family, until: float) -> None:
+    def _serve(self, family: Family, until: float) -> bool:
+        """Returns whether the probe did anything."""
         watched = [*self._streams.sources, *self._listening, self._child_ended, self._scanner]
         # Not poll, which macOS does not support on terminals.
-        for fd in select.select(watched, [], [], max(0, until - time.monotonic()))[0]:
+        ready = select.select(watched, [], [], max(0, until - self._now()))[0]
+        for fd in ready:
             if fd == self._scanner:
                 raise EOFError
             if fd == self._child_ended:
@@ -125,6 +163,9 @@ class Probe:
                     self._listening = []
             elif self._streams.read(fd):
                 self._waiting_since = None
+        for fd in self._listening:
+            self._listener.try_again(fd)
+        return bool(ready)
 
     def _limit_processes(self, family: Family) -> None:
         if family.is_too_large():

@@ -118,9 +118,6 @@ class Family:
         self._counted, self._last_pid_counted = len(descendants()), last_pid
         return self._counted > PROCESS_LIMIT
 
-    def is_busy(self) -> bool:
-        return self._linux and any(process.state in "RD" for process in descendants())
-
     def is_asleep(self) -> bool:
         """No thread is running, or waiting for a processor or a disk."""
         if not self._linux:

@@ -7,11 +7,19 @@ import os
 import signal
 from typing import Any, NamedTuple
 
+#: A power of two, so that the filter can test a size with a mask.
 FILE_SIZE_LIMIT = 256 * 1024 * 1024
 PROCESS_LIMIT = 256
 #: Stands for the worker's scratch folder in the values of an environment.
 SCRATCH = "\0scratch"
 HOME, CWD, TMP, RUNTIME = "home", "cliare_cwd", "tmp", "run"
+#: How the name of each thing that a scan keeps in /tmp begins.
+PREFIX = "cliare_"
+#: After a scratch folder's path: the worker's own folder, and the part of it in which runtimes keep
+#: compiled code from probe to probe.
+OWN, CODE_CACHE = ".own", ".own/code"
+#: How the name of the lock file of `turns.py` ends.
+TURNS = ".turns"
 DNS_LOOKUP = "DNS lookup"
 
 #: An effect's kind, its target, and whether it was blocked.
@@ -33,10 +41,23 @@ class Config(NamedTuple):
     #: Real paths. Everything is readable except `hidden`, and within that, `readable`.
     hidden: tuple[str, ...]
     readable: tuple[str, ...]
+    #: Real paths of `--allow-write`: the folders that exist, and all others.
+    writable: tuple[str, ...]
+    creatable: tuple[str, ...]
+    #: The lock file that all probes of this target share.
+    turns: str
     #: Links to make in each HOME: the path below it, and the destination.
     home_links: tuple[tuple[str, str], ...]
     output_limit: int
     columns: int
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        return (*self.readable, *self.writable, *self.creatable)
+
+    def hides(self, path: str) -> bool:
+        within_home = any(is_within(path, folder) for folder in self.hidden)
+        return within_home and not any(is_within(path, folder) for folder in self.shown)
 
 
 class Request(NamedTuple):

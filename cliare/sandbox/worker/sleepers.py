@@ -1,10 +1,12 @@
-"""Asks the kernel whether a probe is asleep waiting for input from its terminal."""
+"""Asks the kernel what a sleeping probe waits for: a key from its terminal, or a short timer."""
 
 from __future__ import annotations
 
 import os
 import select
 import struct
+import time
+from collections.abc import Iterator
 from enum import Enum
 
 from .call import Call
@@ -12,6 +14,11 @@ from .processes import descendants, read_proc
 from .syscalls import NAMES
 
 _MAX_DESCRIPTORS = 1024
+#: A sleep shorter than this is a pause in some work.
+_NAP_NANOSECONDS = 100_000_000
+_TIMER_ABSTIME = 1
+#: A thread moved on while we looked, or this kernel does not tell.
+_UNREADABLE = (OSError, ValueError, struct.error)
 
 
 class Wait(Enum):
@@ -23,24 +30,45 @@ class Wait(Enum):
 def waiting_on(terminal: str) -> Wait:
     reading = timed = False
     try:
-        for process in descendants():
-            if process.state == "Z":
-                continue
-            for thread in os.listdir(f"/proc/{process.pid}/task"):
-                fields = read_proc(f"{process.pid}/task/{thread}/syscall").split()
-                if len(fields) < 7:
-                    return Wait.NONE
-                args = tuple(int(field, 16) for field in fields[1:7])
-                call = Call(NAMES.get(int(fields[0]), ""), int(thread), args)
-                if any(call.descriptor(fd) in (terminal, "/dev/tty") for fd in _awaited(call)):
-                    reading = True
-                timed = timed or _has_timer(call)
-    except (OSError, ValueError, struct.error):
-        # A thread moved on while we looked, or this kernel does not tell.
+        for call in _sleeping_calls():
+            if any(call.descriptor(fd) in (terminal, "/dev/tty") for fd in _awaited(call)):
+                reading = True
+            timed = timed or _has_timer(call)
+    except _UNREADABLE:
         return Wait.NONE
     if not reading:
         return Wait.NONE
     return Wait.TIMED if timed else Wait.INDEFINITE
+
+
+def is_napping() -> bool:
+    """Whether some thread has asked to sleep for only a moment."""
+    try:
+        return any(map(_is_nap, _sleeping_calls()))
+    except _UNREADABLE:
+        return True
+
+
+def _sleeping_calls() -> Iterator[Call]:
+    """The call that each thread is in. Raises ValueError at one that is running."""
+    for process in descendants():
+        for thread in os.listdir(f"/proc/{process.pid}/task") if process.state != "Z" else ():
+            fields = read_proc(f"{process.pid}/task/{thread}/syscall").split()
+            if len(fields) < 7:
+                raise ValueError("not in a call")
+            args = tuple(int(field, 16) for field in fields[1:7])
+            yield Call(NAMES.get(int(fields[0]), ""), int(thread), args)
+
+
+def _is_nap(call: Call) -> bool:
+    if call.name not in ("nanosleep", "clock_nanosleep"):
+        return False
+    on_clock = call.name == "clock_nanosleep"
+    seconds, nanoseconds = struct.unpack("qq", call.memory(call.args[2 if on_clock else 0], 16))
+    length: int = seconds * 10**9 + nanoseconds
+    if on_clock and call.integer(1) & _TIMER_ABSTIME:
+        length -= time.clock_gettime_ns(call.integer(0))
+    return length < _NAP_NANOSECONDS
 
 
 def _awaited(call: Call) -> list[int]:

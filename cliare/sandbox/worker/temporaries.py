@@ -1,0 +1,167 @@
+"""The names that a probe has made in /tmp and /dev/shm. It may touch only those, until it ends."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import re
+import stat
+from collections import deque
+from contextlib import suppress
+
+from . import scratch
+from .processes import describe, is_descendant
+from .protocol import NEW_NAME, RawEffect
+from .turns import Turns
+
+SHARED_FOLDERS = tuple(
+    dict.fromkeys(os.path.realpath(path) for path in ("/tmp", "/var/tmp", "/dev/shm"))
+)
+#: Each is held open, and select takes no descriptor past 1,023.
+MOST_NAMES = 256
+#: mkstemp makes up six characters. Two names of one pattern seldom share more than one of them.
+_MADE_UP_CHARACTERS = 5
+#: A name that changed this long after its worker's last word has been put to another use.
+_STALE_SECONDS = 60
+
+
+class Temporaries:
+    """`ledger` is a file that lists the names for whoever has to clean up after this worker."""
+
+    def __init__(self, ledger: str, turns: Turns) -> None:
+        self._ledger = os.open(ledger, os.O_WRONLY | os.O_CREAT, 0o600)
+        self._turns = turns
+        #: By path: a descriptor, which keeps the inode's number from being used again.
+        self._held: dict[str, int] = {}
+        #: What to call each name if it is left behind.
+        self._labels: dict[str, str] = {}
+        #: Names that a bind is about to make.
+        self._sockets: set[str] = set()
+        self._recent: deque[str] = deque(maxlen=16)
+        #: Names that were asked for twice.
+        self._fixed: set[str] = set()
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._held) >= MOST_NAMES
+
+    def owns(self, path: str) -> bool:
+        """Whether the probe made this path, or the folder in /tmp that it lies in."""
+        self.settle()
+        top = _top_of(path)
+        return top in self._held and is_same_file(self._held[top], top)
+
+    def claim(self, path: str) -> bool:
+        """Whether this is a free name in a shared folder. Waits for the probe's turn if need be."""
+        if _top_of(path) != path:
+            return False
+        made_up = self._looks_made_up(path)
+        if os.path.lexists(path) and not made_up:
+            return False
+        # A name that is taken although it looks made up may be another probe's.
+        if not made_up or os.path.lexists(path):
+            self._turns.go_alone()
+        return not os.path.lexists(path)
+
+    def note(self, path: str, *, steady: bool) -> None:
+        """Takes over what a call of the probe's has just left at this path, if anything.
+
+        A name is `steady` unless it was made in a way that suits a random one.
+        """
+        if _top_of(path) != path:
+            return
+        if path in self._held:
+            os.close(self._held.pop(path))
+        else:
+            folder, name = os.path.split(path)
+            self._labels[path] = f"{folder}/{NEW_NAME}{name if steady else '*'}"
+            self._fixed.update([path] if path in self._recent else [])
+            self._recent.append(path)
+        with suppress(FileNotFoundError):
+            self._held[path] = os.open(path, os.O_PATH | os.O_NOFOLLOW)
+        self._write_ledger()
+
+    def expect_socket(self, path: str) -> None:
+        self._sockets.add(path)
+
+    def settle(self) -> None:
+        """Takes over the sockets that have been made by now. The kernel makes those, not we."""
+        for path in list(self._sockets):
+            with suppress(OSError):
+                if stat.S_ISSOCK(os.lstat(path).st_mode):
+                    self._sockets.remove(path)
+                    self.note(path, steady=False)
+
+    def sweep(self) -> set[RawEffect]:
+        """Removes what the probe left, and returns that as effects."""
+        self.settle()
+        left = [path for path, fd in self._held.items() if is_same_file(fd, path)]
+        effects = {("scratch_file", self._labels[path], False) for path in left}
+        for path in left:
+            _remove(path)
+        if self._held:
+            while self._held:
+                os.close(self._held.popitem()[1])
+            self._write_ledger()
+        self._labels.clear()
+        self._sockets.clear()
+        return effects
+
+    def _looks_made_up(self, path: str) -> bool:
+        """Whether it holds one of the probe's process ids, or is a new take on an earlier name."""
+        numbered = (describe(int(number)) for number in re.findall(r"\d{2,7}", path))
+        if any(process and is_descendant(process) for process in numbered):
+            return True
+        if path in self._recent or path in self._fixed:
+            return False
+        return any(_vary(path, other) for other in self._recent if other not in self._fixed)
+
+    def _write_ledger(self) -> None:
+        inodes = {path: os.fstat(fd).st_ino for path, fd in self._held.items()}
+        os.pwrite(self._ledger, marshal.dumps(inodes), 0)
+
+
+def is_same_file(fd: int, path: str) -> bool:
+    try:
+        held = os.fstat(fd)
+        return held.st_nlink > 0 and os.path.samestat(held, os.lstat(path))
+    except OSError:
+        return False
+
+
+def sweep_ledger(ledger: str) -> None:
+    """Removes the names that a worker which has died could not."""
+    with suppress(OSError, EOFError, ValueError), open(ledger, "rb") as file:
+        last_word = os.fstat(file.fileno()).st_mtime
+        for path, inode in marshal.load(file).items():
+            with suppress(OSError):
+                info = os.lstat(path)
+                if info.st_ino == inode and info.st_ctime < last_word + _STALE_SECONDS:
+                    _remove(path)
+
+
+def _top_of(path: str) -> str:
+    """The entry of a shared folder that is this path or holds it, or nothing."""
+    for folder in SHARED_FOLDERS:
+        if path.startswith(folder + "/"):
+            return f"{folder}/{path[len(folder) + 1 :].partition('/')[0]}"
+    return ""
+
+
+def _vary(one: str, other: str) -> bool:
+    """Whether two names could be one pattern filled in at random."""
+    if len(one) != len(other):
+        return False
+    differing = [(a, b) for a, b in zip(one, other, strict=True) if a != b]
+    letters = "".join(a + b for a, b in differing).replace("_", "")
+    # `tool-start.lock` and `tool-purge.lock` are words, which have no digits or capitals.
+    is_random = letters.isalnum() and not (letters.isalpha() and letters.islower())
+    return len(differing) >= _MADE_UP_CHARACTERS and is_random
+
+
+def _remove(path: str) -> None:
+    with suppress(OSError):
+        if stat.S_ISDIR(os.lstat(path).st_mode):
+            scratch.remove(path)
+        else:
+            os.unlink(path)
