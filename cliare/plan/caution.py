@@ -35,7 +35,13 @@ class Caution:
         self._vouched: set[str] = set()
 
     def is_harmless(self, node: CommandNode) -> bool:
-        return self._knowledge.effect(node).effect == "read"
+        """Whether it only reads. Unconfined, `deploy status` may be `deploy` with an operand."""
+        if self._knowledge.effect(node).effect != "read":
+            return False
+        above = node.parent
+        if self.contained or above is None or not above.path:
+            return True
+        return self.is_harmless(above) or any(map(_is_plainly_own_page, above.helps))
 
     def learn(self, node: CommandNode, found: Help) -> None:
         if found.gave_page or found.answer is Answer.SHARED_PAGE:
@@ -47,8 +53,12 @@ class Caution:
             self._ignored.add(found.spelling)
         if node.path and self.is_harmless(node) and _is_plainly_own_page(found):
             self._vouched.add(found.spelling)
-        if not self.contained and _is_neither_help_nor_error(found):
+        if self.contained:
+            return
+        if _is_neither_help_nor_error(found):
             self._alarmed |= node.advertised or not self.is_harmless(node)
+        elif node.path and not self.may_ask_again(node):
+            self._alarmed = True
 
     def notice(self, node: CommandNode, record: Record) -> None:
         """Takes the answer to any probe but one for help."""

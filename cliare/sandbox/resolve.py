@@ -12,7 +12,8 @@ from collections.abc import Sequence
 
 from cliare.model.errors import CannotMeasureError, InputError
 from cliare.model.target import Target
-from cliare.sandbox.launchers import without_launcher
+from cliare.sandbox.launchers import node, python, without_launcher
+from cliare.sandbox.launchers.launch import Launch
 from cliare.sandbox.shebang import read_head, read_shebang
 from cliare.sandbox.shims import behind_shim
 
@@ -49,8 +50,9 @@ def resolve_target(words: Sequence[str], name: str | None = None) -> Target:
         args, script, module = _with_main_class(args)
     resolved = script or program
     digest, size = _measure(resolved)
+    declared = node.declared_name(resolved) if direct[0] != words[0] else None
     return Target(
-        name=name or module or os.path.basename(resolved),
+        name=name or module or declared or os.path.basename(resolved),
         requested=tuple(words),
         argv=(program, *args),
         resolved=resolved,
@@ -65,7 +67,9 @@ def _with_interpreter(words: Sequence[str]) -> Sequence[str]:
     if shebang is None or shebang.command[:2] != ("uv", "run"):
         return words
     options = [word for word in shebang.command[2:] if word != "--script"]
-    return ["uv", "run", *options, "--script", _find_program(words[0]), *words[1:]]
+    names_program = Launch((), tuple(options)).split(python.TAKE_VALUES).command
+    script = [] if names_program else ["--script"]
+    return ["uv", "run", *options, *script, _find_program(words[0]), *words[1:]]
 
 
 def _absolute(path: str) -> str:

@@ -230,3 +230,27 @@ def test_the_advice_for_a_compiled_project_works(real, scans_cleanly, kind, line
     build, _, program = advice(line).partition(" && cliare scan ")
     real(kind, build)
     scans_cleanly("sprout", program)
+
+
+@pytest.mark.parametrize("line", ["uv -q run sprout", "uv --directory . run sprout"])
+def test_a_launchers_options_may_come_before_its_verb(project, line):
+    root = project(UV)
+    assert resolve_target(line.split()).argv == (str(root / ".venv/bin/sprout"),)
+
+
+def test_a_projects_own_program_has_the_name_that_the_project_gives_it(project):
+    project({"package.json": '{"bin": {"sprout": "bin/index.js"}}', "bin/index.js": PROGRAM})
+    assert resolve_target(["npm", "x", "sprout"]).name == "sprout"
+
+
+def test_a_script_whose_first_line_names_uv_and_python_is_run(project):
+    root = project({**UV, "tool": "#!/usr/bin/env -S uv run python\n"})
+    assert resolve_target(["./tool"]).argv == (str(root / ".venv/bin/python"), str(root / "tool"))
+
+
+@pytest.mark.parametrize(
+    "manifest", ['[bin]\nname = "x"', '[workspace]\nmembers = ["/nowhere/*"]', "package = 3"]
+)
+def test_a_manifest_of_another_shape_still_gets_advice(project, manifest):
+    project({"Cargo.toml": manifest})
+    assert advice("cargo +nightly run --").startswith("cargo +nightly build && cliare scan")

@@ -4,6 +4,7 @@ import glob
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import uuid
@@ -182,3 +183,49 @@ def test_a_child_that_works_is_let_finish_however_long_it_works(run, rounds):
     work = f'i=0; while [ $i -lt {rounds} ]; do i=$((i+1)); done; echo > "$HOME/late"'
     seen = run("sh", "-c", f"({work}) > /dev/null 2>&1 &", timeout=60)
     assert seen.effects == (Effect(EffectKind.SCRATCH_FILE, "<HOME>/late", blocked=False),)
+
+
+def test_another_programs_files_in_a_folder_of_the_probes_are_left_alone(start, name, eventually):
+    code = (
+        'mkdir "$0"; echo x > "$0/own"; until [ -e "$0/theirs" ]; do sleep 0.01; done; '
+        'echo lost > "$0/theirs"; rm -f "$0/theirs"'
+    )
+    running = start("sh", "-c", code, name).submit(Invocation(()))
+    eventually(lambda: os.path.exists(f"{name}/own"))
+    Path(name, "theirs").write_text("kept")
+    assert running.result().ended == Exited(1)
+    assert {path.name: path.read_text() for path in Path(name).iterdir()} == {"theirs": "kept"}
+
+
+def test_a_folder_that_is_moved_in_is_the_probes_with_all_in_it(run):
+    name = f"/tmp/cliare-test-{uuid.uuid4().hex}"
+    code = 'mkdir -p a/b; echo no > a/b/c; mv a "$0"; echo ok > "$0/b/c"; cat "$0/b/c"'
+    assert run("sh", "-c", code, name).stdout == "ok\n"
+    assert not os.path.lexists(name)
+
+
+def test_a_removed_temporary_file_can_be_opened_through_its_descriptor(run, name):
+    seen = run("sh", "-c", 'exec 3>"$0" 4<"$0"; rm "$0"; echo ok > /dev/fd/3; cat <&4', name)
+    assert (seen.stdout, seen.effects) == ("ok\n", ())
+
+
+def test_a_probe_that_holds_a_lock_does_not_wait_for_those_that_want_it(start, name):
+    code = 'exec 9</bin/sh; flock 9; sleep 0.05; echo ok > "$0"; cat "$0"; rm "$0"'
+    sandbox = start("sh", "-c", code, name, jobs=3)
+    running = [sandbox.submit(Invocation((str(number),))) for number in range(6)]
+    assert [each.result().stdout for each in running] == ["ok\n"] * 6
+
+
+def test_a_socket_is_not_taken_for_the_probes_after_its_bind_failed(start, name, eventually):
+    code = (
+        "import contextlib, os, socket, sys, time; s = socket.socket(1); s.bind('own')\n"
+        "with contextlib.suppress(OSError): s.bind(sys.argv[1])\n"
+        "os.mkdir(sys.argv[1] + '.tried')\n"
+        "while not os.path.exists(sys.argv[1]): time.sleep(0.01)"
+    )
+    running = start(sys.executable, "-S", "-c", code, name).submit(Invocation(()))
+    eventually(lambda: os.path.exists(name + ".tried"))
+    with socket.socket(socket.AF_UNIX) as theirs:
+        theirs.bind(name)
+        assert running.result().ended == Exited(0)
+        assert os.path.exists(name)

@@ -22,7 +22,7 @@ def careless(cliare, fixtures, tmp_path, monkeypatch):
     return careless
 
 
-@pytest.mark.parametrize("name", ["ops", "publish", "mixed"])
+@pytest.mark.parametrize("name", ["ops", "publish", "mixed", "nested"])
 def test_no_body_runs(careless, name):
     assert careless(name)[1] == []
 
@@ -30,6 +30,10 @@ def test_no_body_runs(careless, name):
 @pytest.mark.parametrize("name", ["ops", "publish"])
 def test_trust_does_not_make_help_safe(careless, name):
     assert careless(name, "--trust")[1] == []
+
+
+def test_a_writer_that_fails_at_its_work_is_the_last_to_be_asked(careless):
+    assert len(careless("failing")[1]) == 1
 
 
 def test_what_was_not_asked_is_unmeasured(careless, tmp_path):

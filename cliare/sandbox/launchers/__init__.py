@@ -17,7 +17,11 @@ from cliare.sandbox.launchers.launch import Launch
 LAUNCHERS: dict[tuple[str, ...], Callable[[Launch], Sequence[str] | None]] = {
     ("npx",): node.package_program,
     ("bunx",): node.package_program,
-    **{(tool, "exec"): node.package_program for tool in ("npm", "pnpm", "yarn")},
+    **{
+        (tool, verb): node.package_program
+        for tool in ("npm", "pnpm", "yarn")
+        for verb in ("exec", "x", "dlx")
+    },
     **{(tool, "run"): node.package_script for tool in ("npm", "pnpm", "yarn")},
     **{("nvm", verb): node.under_nvm for verb in ("exec", "run")},
     ("uv", "run"): python.uv_run,
@@ -29,10 +33,21 @@ LAUNCHERS: dict[tuple[str, ...], Callable[[Launch], Sequence[str] | None]] = {
 }
 
 
+#: Options that a launcher takes before its verb, and that have a value.
+_TAKE_VALUES = (*node.TAKE_VALUES, *python.TAKE_VALUES, "--color", "--config")
+
+
 def without_launcher(words: Sequence[str]) -> Sequence[str]:
     """The words that start the tool itself. Raises CannotMeasureError if there are none yet."""
-    opening = (os.path.basename(words[0]), *words[1:3])
-    for size in (1, 2, 3):
-        if see_through := LAUNCHERS.get(opening[:size]):
-            return see_through(Launch(tuple(words[:size]), tuple(words[size:]))) or words
+    name = os.path.basename(words[0])
+    if see_through := LAUNCHERS.get((name,)):
+        return see_through(Launch((words[0],), tuple(words[1:]))) or words
+    # `uv -q run` is `uv run -q`. A `+toolchain` has to stay in front.
+    toolchain = tuple(word for word in words[1:2] if word.startswith("+"))
+    early = Launch((), tuple(words[1 + len(toolchain) :])).split(_TAKE_VALUES)
+    for size in (1, 2):
+        verbs, rest = early.command[:size], early.command[size:]
+        if verbs and (see_through := LAUNCHERS.get((name, *verbs))):
+            launch = Launch((words[0], *toolchain, *verbs), (*early.typed, *rest))
+            return see_through(launch) or words
     return words

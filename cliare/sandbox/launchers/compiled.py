@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import glob
+import operator
 import os
 import tomllib
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +42,7 @@ def cargo_run(launch: Launch) -> None:
         "examples" if "--example" in options else "",
         options.get("--example") or options.get("--bin") or _binary(manifest, root, options),
     )
-    build = for_shell(["cargo", "build", *parts.typed])
+    build = for_shell(["cargo", *launch.launcher[1:-1], "build", *parts.typed])
     raise launch.refusal(_BUILDS, build, scan_line([str(program), *parts.command]))
 
 
@@ -71,15 +74,24 @@ def _binary(manifest: Path, root: Path, options: dict[str, str]) -> str:
     """The name of the program that `cargo run` would choose."""
     wanted = options.get("-p") or options.get("--package")
     if wanted or "package" not in _toml(manifest):
-        patterns = _toml(root).get("workspace", {}).get("members", [])
-        members = (m for p in patterns for m in sorted(root.parent.glob(f"{p}/{root.name}")))
+        patterns = _field(_toml(root), "workspace", "members")
+        folders = map(str, patterns) if isinstance(patterns, list) else ()
+        found = (glob.glob(os.path.join(root.parent, folder, root.name)) for folder in folders)
+        members = (Path(member) for each in found for member in sorted(each))
         runnable = [m for m in members if "bin" in _toml(m) or (m.parent / "src/main.rs").exists()]
-        chosen = (m for m in runnable if wanted in (None, _toml(m).get("package", {}).get("name")))
+        chosen = (m for m in runnable if wanted in (None, _field(_toml(m), "package", "name")))
         manifest = next(chosen, manifest)
-    found = _toml(manifest)
-    package, listed = found.get("package", {}), found.get("bin", [])
-    name = package.get("default-run") or (listed and listed[0].get("name")) or package.get("name")
-    return str(name or wanted or "NAME")
+    places = (("package", "default-run"), ("bin", 0, "name"), ("package", "name"))
+    names = (_field(_toml(manifest), *keys) for keys in places)
+    return str(next(filter(None, names), wanted or "NAME"))
+
+
+def _field(table: Any, *keys: str | int) -> Any:
+    """The value at these keys, or None where the file has another shape."""
+    try:
+        return reduce(operator.getitem, keys, table)
+    except (LookupError, TypeError):
+        return None
 
 
 def _toml(path: Path) -> dict[str, Any]:

@@ -14,20 +14,20 @@ from cliare.model.files import read_text
 from cliare.sandbox.launchers.launch import Launch, nearest, scan_line
 from cliare.sandbox.shims import newest_version, which
 
-_TAKE_VALUES = ("-p", "--package", "--prefix", "-C", "--dir", "-w", "--workspace", "--loglevel")
+TAKE_VALUES = ("-p", "--package", "--prefix", "-C", "--dir", "-w", "--workspace", "--loglevel")
 _NO_FETCHING = {"--no-install", "--no", "--offline"}
 
 
 def package_program(launch: Launch) -> Sequence[str] | None:
     """`npx --no-install tool`"""
-    parts = launch.split(_TAKE_VALUES)
-    if not parts.command:
+    parts = launch.split(TAKE_VALUES)
+    if not any(parts.command[:1]):
         return None
     spec, *args = parts.command
     if args[:1] == ["--"]:
         del args[0]
     # In `@scope/tool@2`, the version follows the last `@`.
-    package = spec[0] + spec[1:].partition("@")[0]
+    package = spec[:1] + spec[1:].partition("@")[0]
     places = (parts.options.get(name) for name in ("--prefix", "-C", "--dir", "-w", "--workspace"))
     start = next(filter(None, places), ".")
     if program := package == spec and (_in_project(package, start) or which(package)):
@@ -46,7 +46,7 @@ def package_program(launch: Launch) -> Sequence[str] | None:
 
 def package_script(launch: Launch) -> Sequence[str] | None:
     """`npm run cli --`"""
-    parts, manifest = launch.split(_TAKE_VALUES), nearest("package.json")
+    parts, manifest = launch.split(TAKE_VALUES), nearest("package.json")
     if not parts.command or manifest is None:
         return None
     scripts = _manifest(manifest).get("scripts")
@@ -80,6 +80,13 @@ def under_nvm(launch: Launch) -> Sequence[str] | None:
         "nvm is a function of your shell, which a probe does not have. Run this instead:\n"
         f"  {for_shell(['nvm', 'exec', *filter(None, [version])])} {scan_line(command)}"
     )
+
+
+def declared_name(path: str) -> str | None:
+    """The name under which a project's package.json offers this file as a program."""
+    own = nearest("package.json", os.path.dirname(path))
+    programs = _programs(own) if own else {}
+    return next((name for name, file in programs.items() if file == path), None)
 
 
 def _in_project(name: str, start: str) -> str | None:

@@ -17,7 +17,7 @@ _UNDERSTOOD = (
     *("--project", "--directory", "-m", "--module", "-s", "--script", "--no-project"),
     *("--frozen", "--locked", "--no-sync", "--offline", "--no-dev", "-q", "--quiet"),
 )
-_TAKE_VALUES = (
+TAKE_VALUES = (
     *("--project", "--directory", "--with", "-w", "--with-editable", "--with-requirements"),
     *("--python", "-p", "--extra", "--group", "--no-group", "--only-group", "--package"),
     *("--env-file", "--index", "--index-url", "--from", "--spec", "-C", "-P"),
@@ -30,7 +30,7 @@ _DEPENDENCIES = re.compile(
 
 def uv_run(launch: Launch) -> Sequence[str] | None:
     """`uv run cli.py`"""
-    parts = launch.split(_TAKE_VALUES)
+    parts = launch.split(TAKE_VALUES)
     options, command = parts.options, list(parts.command)
     if not command:
         return None
@@ -64,7 +64,7 @@ def uv_run(launch: Launch) -> Sequence[str] | None:
 
 def in_environment(launch: Launch) -> Sequence[str] | None:
     """`poetry run tool`. Only the launcher knows where its environment is."""
-    parts = launch.split(_TAKE_VALUES)
+    parts = launch.split(TAKE_VALUES)
     if not parts.command:
         return None
     inverted = f"{for_shell([*launch.launcher, *parts.typed])} {scan_line(parts.command)}"
@@ -73,7 +73,7 @@ def in_environment(launch: Launch) -> Sequence[str] | None:
 
 def fetched_tool(launch: Launch) -> Sequence[str] | None:
     """`uvx tool`"""
-    parts = launch.split(_TAKE_VALUES)
+    parts = launch.split(TAKE_VALUES)
     if not parts.command:
         return None
     spec, *args = parts.command

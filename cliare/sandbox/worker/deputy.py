@@ -38,6 +38,17 @@ def open_file(call: Call, path: str, flags: int, mode: int) -> Ruling:
             if awaits_reader and stat.S_ISFIFO(os.lstat(place).st_mode):
                 return NOT_YET
             raise
+    return _handed_over(fd, flags)
+
+
+def reopen(call: Call, held: int, flags: int) -> Ruling:
+    """Opens the file behind one of the worker's descriptors."""
+    with _as_caller(call):
+        fd = os.open(f"/proc/self/fd/{held}", flags & ~os.O_CREAT | os.O_NONBLOCK | os.O_NOCTTY)
+    return _handed_over(fd, flags)
+
+
+def _handed_over(fd: int, flags: int) -> Ruling:
     if not flags & os.O_NONBLOCK:
         fcntl.fcntl(fd, fcntl.F_SETFL, fcntl.fcntl(fd, fcntl.F_GETFL) & ~os.O_NONBLOCK)
     return Ruling(0, fd=fd, inheritable=not flags & os.O_CLOEXEC)

@@ -13,7 +13,7 @@ from . import deputy
 from .call import DONE, PROCEED, Call, Ruling, is_anonymous
 from .operands import METADATA_CALLS, OPEN_FLAGS_POSITION, WRITE_CALLS, Operand, locate
 from .protocol import CODE_CACHE, FILE_SIZE_LIMIT, NEW_NAME, Config, is_within
-from .temporaries import MOST_NAMES, SHARED_FOLDERS, Temporaries
+from .temporaries import MOST_NAMES, SHARED_FOLDERS, Temporaries, inodes
 from .terminals import MULTIPLEXERS, Terminals
 
 HARMLESS_DEVICES = (
@@ -84,15 +84,30 @@ class FileRules:
         nameless = flags & os.O_TMPFILE == os.O_TMPFILE and path in SHARED_FOLDERS
         if nameless or self._terminals.owns(path):
             return deputy.open_file(call, path, flags, mode)
+        if _is_removed_temporary(path):
+            return self._reopen(call, path, flags)
         exists = False if exclusive else None if flags & os.O_CREAT else True
         ruling, way = self._access("write", path, exists)
         if ruling.error or way is Way.KERNEL:
             return ruling
-        if way is Way.DEPUTY:
-            return deputy.open_file(call, path, flags, mode)._replace(effect=ruling.effect)
-        opened = deputy.open_file(call, path, flags | os.O_EXCL, mode)
-        self.temporaries.note(path, steady=not exclusive)
-        return opened
+        is_new = way is Way.NEW_NAME or (self.temporaries.owns(path) and not os.path.lexists(path))
+        opened = deputy.open_file(call, path, flags | (os.O_EXCL if is_new else 0), mode)
+        if is_new:
+            self.temporaries.note([path], [], steady=not exclusive)
+        return opened._replace(effect=ruling.effect)
+
+    def _reopen(self, call: Call, path: str, flags: int) -> Ruling:
+        """Opens a temporary file that has no name any more, as `> /dev/fd/3` does."""
+        for number in os.listdir(f"/proc/{call.thread}/fd"):
+            if call.descriptor(int(number)) == path:
+                fd = os.open(f"/proc/{call.thread}/fd/{number}", os.O_PATH)
+                try:
+                    info = os.fstat(fd)
+                    if not info.st_nlink and self.temporaries.once_made(info.st_ino):
+                        return deputy.reopen(call, fd, flags)
+                finally:
+                    os.close(fd)
+        return Ruling(errno.EACCES)
 
     def execute(self, call: Call) -> Ruling:
         operand = Operand(0, None, True) if call.name == "execve" else Operand(1, 0, True)
@@ -116,16 +131,16 @@ class FileRules:
             for path, way in zip(paths.values(), ways, strict=True)
             if way is Way.NEW_NAME or self.temporaries.owns(path)
         ]
+        before = inodes(temporary)
         done = deputy.change(call, paths, new_name=ways[-1] is Way.NEW_NAME)
-        for path in temporary:
-            self.temporaries.note(path, steady=False)
+        self.temporaries.note(temporary, before, steady=False)
         return done._replace(effect=ruling.effect)
 
-    def bind(self, path: str) -> Ruling:
+    def bind(self, path: str, descriptor: str) -> Ruling:
         """Only the probe can bind its socket, so Landlock lets it make those in a shared folder."""
         ruling, way = self._access("write", path, exists=False)
-        if way is Way.NEW_NAME and not ruling.error:
-            self.temporaries.expect_socket(path)
+        if not ruling.error and (way is Way.NEW_NAME or self.temporaries.owns(path)):
+            self.temporaries.expect_socket(path, descriptor)
         return ruling
 
     def metadata(self, call: Call) -> Ruling:

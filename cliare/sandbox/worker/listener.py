@@ -19,6 +19,7 @@ from .protocol import RawEffect
 from .syscalls import NAMES
 
 _RECEIVE, _SEND, _IS_WAITING, _ADD_FD = 0xC0502100, 0xC0182101, 0x80082102, 0x40182103
+_SET_FLAGS, _SYNC_WAKE_UP = 0x40082104, 1
 _NOTIFICATION = struct.Struct("QIIiIQ6Q")
 _RESPONSE = struct.Struct("QqiI")
 _ADDITION = struct.Struct("QIIII")
@@ -27,6 +28,15 @@ _CONTINUE = 1
 _CALLER_GONE = (FileNotFoundError, InterruptedError)
 #: For each kind, so that a storm of one cannot hide another.
 _MAX_EFFECTS = 1000
+
+
+def hasten(fd: int) -> None:
+    """Has a referred call hand its processor straight to us, and back (Linux 6.6).
+
+    Until we have taken a call, a signal can still make it fail with EINTR.
+    """
+    with suppress(OSError):
+        fcntl.ioctl(fd, _SET_FLAGS, _SYNC_WAKE_UP)
 
 
 class Listener:

@@ -49,14 +49,24 @@ def _serve(config: Config) -> None:
         folder, launcher = scratch.Scratch(config), Launcher(config)
         while True:
             request = Request(*receive(_REQUESTS))
-            folder.prepare(request)
-            probe = Probe(config, request, own, _resize, child_ended=child_ended, scanner=_REQUESTS)
-            try:
-                result = probe.run(launcher, lambda pid: send(_REPLIES, ("started", pid)))
-            except (OSError, ValueError) as error:
-                result = Result("not_started", getattr(error, "strerror", None) or str(error))
-            result = result._replace(effects=(*result.effects, *folder.changes()))
-            send(_REPLIES, ("finished", *result))
+            result = None
+            while result is None:
+                folder.prepare(request)
+                probe = Probe(
+                    config, request, own, _resize, child_ended=child_ended, scanner=_REQUESTS
+                )
+                result, changes = _attempt(probe, launcher), folder.changes()
+            send(_REPLIES, ("finished", *result._replace(effects=(*result.effects, *changes))))
+
+
+def _attempt(probe: Probe, launcher: Launcher) -> Result | None:
+    """None if the probe has to start again, alone."""
+    try:
+        return probe.run(launcher, lambda pid: send(_REPLIES, ("started", pid)))
+    except turns.CrowdedError:
+        return None
+    except (OSError, ValueError) as error:
+        return Result("not_started", getattr(error, "strerror", None) or str(error))
 
 
 def _resize(fd: int, size: int) -> int:

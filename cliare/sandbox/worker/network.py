@@ -67,7 +67,9 @@ class NetworkRules:
             name = _unix_name(address)
             if name.startswith("\0") or not name:
                 return Ruling(errno.EACCES, ("connect", f"listen on unix:@{name[1:]}"))
-            return self._files.bind(call.resolve(name, follow=False))
+            return self._files.bind(
+                call.resolve(name, follow=False), call.descriptor(call.integer(0))
+            )
         if family not in _INTERNET:
             return Ruling(errno.EAFNOSUPPORT)
         host, port = _host_and_port(address)

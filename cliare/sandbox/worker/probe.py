@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from .files import FileRules, Resize
 from .launch import Launcher
-from .listener import Listener
+from .listener import Listener, hasten
 from .premises import Premises
 from .processes import Family
 from .protocol import PROCESS_LIMIT, Config, RawEffect, Request, Result
@@ -56,18 +56,20 @@ class Probe:
         self._wait = Wait.NONE
 
     def run(self, launcher: Launcher, announce: Callable[[int], None]) -> Result:
-        """Raises OSError if the probe cannot start, and EOFError if the scanner goes."""
+        """Raises CrowdedError, OSError if it cannot start, and EOFError if the scanner goes."""
         streams = self._streams
         listener = family = None
         try:
             self._turns.enter()
-            started = self._now()
+            started = time.monotonic()
             pid, listener = launcher.start(self._request, streams, self._listener.answer)
             family = Family(pid, linux=self._config.linux)
             announce(pid)
-            self._listening = [] if listener is None else [listener]
+            if listener is not None:
+                hasten(listener)
+                self._listening = [listener]
             stopped = self._supervise(family, started + self._request.timeout)
-            duration = self._now() - started
+            duration = time.monotonic() - started
             if not stopped:
                 self._await_children(family)
             streams.drain()
@@ -94,22 +96,18 @@ class Probe:
             tuple(self._files.hidden_reads),
         )
 
-    def _now(self) -> float:
-        """The time on a clock that stands still while the probe waits for its turn."""
-        return time.monotonic() - self._turns.waited
-
     def _supervise(self, family: Family, deadline: float) -> str | None:
         """Returns why the probe has to be stopped, or None once its process has ended."""
-        next_tick = self._now() + _TICK
+        next_tick = time.monotonic() + _TICK
         # Most probes end long before the first look, which reads all of /proc.
-        next_check, asleep = self._now() + self._request.timeout / 10, 0.0
+        next_check, asleep = time.monotonic() + self._request.timeout / 10, 0.0
         while True:
             self._serve(family, next_tick)
             if family.status is not None:
                 return None
             if self._streams.flooded:
                 return "flooded"
-            now = self._now()
+            now = time.monotonic()
             if now >= deadline:
                 return "overslept" if asleep >= _MOSTLY * self._request.timeout else "timed_out"
             if now >= next_check:
@@ -120,7 +118,7 @@ class Probe:
                 self._limit_processes(family)
                 if self._waits_for_key(now):
                     return "waited_for_key"
-                next_tick = self._now() + _TICK
+                next_tick = time.monotonic() + _TICK
 
     def _await_children(self, family: Family) -> None:
         """Lets children finish their work, and records those that settle down to wait.
@@ -128,14 +126,16 @@ class Probe:
         What a child does decides, not when it ends. One that sleeps for half a second is a leftover
         as surely as one that sleeps for an hour, so no race with our patience shows in the effects.
         """
-        deadline = self._now() + (self._request.timeout if self._config.linux else _BLIND_GRACE)
+        deadline = time.monotonic() + (
+            self._request.timeout if self._config.linux else _BLIND_GRACE
+        )
         asleep = napping = 0
         while family.reap():
-            if asleep >= _LOOKS_ASLEEP or napping >= _LOOKS_NAPPING or self._now() >= deadline:
+            if asleep >= _LOOKS_ASLEEP or napping >= _LOOKS_NAPPING or time.monotonic() >= deadline:
                 self._effects |= {("leftover_process", name, True) for name in family.leftovers()}
                 return
-            next_look, worked = self._now() + _TICK, False
-            while family.reap() and self._now() < next_look:
+            next_look, worked = time.monotonic() + _TICK, False
+            while family.reap() and time.monotonic() < next_look:
                 worked |= self._serve(family, next_look)
             self._limit_processes(family)
             if self._streams.flooded:
@@ -151,7 +151,7 @@ class Probe:
         """Returns whether the probe did anything."""
         watched = [*self._streams.sources, *self._listening, self._child_ended, self._scanner]
         # Not poll, which macOS does not support on terminals.
-        ready = select.select(watched, [], [], max(0, until - self._now()))[0]
+        ready = select.select(watched, [], [], max(0, until - time.monotonic()))[0]
         for fd in ready:
             if fd == self._scanner:
                 raise EOFError

@@ -1,7 +1,8 @@
 """Lets a probe have /tmp to itself, so that no other probe of the target meets its fixed names.
 
-Each probe holds a lock shared, and takes it exclusively before it makes such a name. The lock is
-in a file, since the target's probes may belong to several scans or cluster workers.
+Each probe holds a lock shared, and needs it exclusively before it makes such a name. The lock is
+in a file, since the target's probes may belong to several scans or cluster workers. A probe never
+waits once it has started: it may hold a lock that the others want, and its own clocks would run on.
 """
 
 from __future__ import annotations
@@ -10,7 +11,6 @@ import errno
 import fcntl
 import os
 import select
-import time
 from contextlib import suppress
 
 #: Bytes of the file. Each worker holds the first while it lives. Whoever waits to be alone holds
@@ -19,14 +19,17 @@ _PRESENT, _TURNSTILE, _RUNNING = range(3)
 _POLL_SECONDS = 0.002
 
 
+class CrowdedError(Exception):
+    """The probe must be alone and is not. It has to be stopped, and run again from its start."""
+
+
 class Turns:
     """`scanner` becomes readable once the scanner has gone, which ends a wait with EOFError."""
 
     def __init__(self, path: str, scanner: int) -> None:
         self._scanner = scanner
-        self._alone = False
-        #: Seconds for which the current probe has been held up. They are not its time.
-        self.waited = 0.0
+        #: The last probe had to be alone, so the next one starts that way.
+        self._expects_alone = False
         while True:
             self._fd = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
             self._take(fcntl.LOCK_SH, _PRESENT)
@@ -36,39 +39,37 @@ class Turns:
             os.close(self._fd)
 
     def enter(self) -> None:
-        self._take(fcntl.LOCK_SH, _TURNSTILE)
-        self._take(fcntl.LOCK_SH, _RUNNING)
+        kind = fcntl.LOCK_EX if self._expects_alone else fcntl.LOCK_SH
+        self._take(kind, _TURNSTILE)
+        self._take(kind, _RUNNING)
         fcntl.lockf(self._fd, fcntl.LOCK_UN, 1, _TURNSTILE)
-        self.waited = 0.0
+        self._expects_alone = False
 
     def go_alone(self) -> None:
-        """Waits until each other probe has ended, or is stopped here with no such name made."""
-        if self._alone:
-            return
-        started = time.monotonic()
-        self.leave()
-        self._take(fcntl.LOCK_EX, _TURNSTILE)
-        self._take(fcntl.LOCK_EX, _RUNNING)
-        self._alone = True
-        self.waited += time.monotonic() - started
+        """Keeps other probes from starting. Raises CrowdedError if one is running."""
+        self._expects_alone = True
+        if not self._try(fcntl.LOCK_EX, _RUNNING):
+            raise CrowdedError
 
     def leave(self) -> None:
         fcntl.lockf(self._fd, fcntl.LOCK_UN, 2, _TURNSTILE)
-        self._alone = False
 
     def close(self) -> None:
         os.close(self._fd)
 
     def _take(self, kind: int, byte: int) -> None:
-        while True:
-            try:
-                fcntl.lockf(self._fd, kind | fcntl.LOCK_NB, 1, byte)
-                return
-            except OSError as error:
-                if error.errno not in (errno.EAGAIN, errno.EACCES):
-                    raise
+        while not self._try(kind, byte):
             if select.select([self._scanner], [], [], _POLL_SECONDS)[0]:
                 raise EOFError
+
+    def _try(self, kind: int, byte: int) -> bool:
+        try:
+            fcntl.lockf(self._fd, kind | fcntl.LOCK_NB, 1, byte)
+        except OSError as error:
+            if error.errno not in (errno.EAGAIN, errno.EACCES):
+                raise
+            return False
+        return True
 
 
 def remove_if_unused(path: str) -> None:
