@@ -41,13 +41,13 @@ def shortfalls(means: Mapping[str, float], floors: Path = FLOORS) -> list[str]:
     ]
 
 
-def _cache() -> Path:
+def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cliare"
 
 
 def _installed(members: Sequence[Member], update: bool) -> Path:
     """The folder of the corpus's programs."""
-    folder = Path(os.environ.get("CLIARE_CORPUS") or _cache() / "corpus").absolute()
+    folder = Path(os.environ.get("CLIARE_CORPUS") or cache_folder() / "corpus").absolute()
     if update or not all((folder / "bin" / member.program).exists() for member in members):
         print_note(f"Installing the corpus in {folder}.")
         if subprocess.run([SUITES["corpus"] / "install", folder], stdout=sys.stderr).returncode:
@@ -93,7 +93,7 @@ def _chosen(args: argparse.Namespace) -> list[Member]:
 
 def _run(args: argparse.Namespace) -> int:
     members = _chosen(args)
-    scans = args.out or _cache() / "scans" / args.suite
+    scans = args.out or cache_folder() / "scans" / args.suite
     if not args.no_scan:
         programs = _installed(members, args.install) if args.suite == "corpus" else Path()
         for member in members:

@@ -1,0 +1,1 @@
+"""Some hundreds of installed programs, against truth that needs no labelling."""
