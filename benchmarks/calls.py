@@ -14,12 +14,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from cliare.grammar.parse import spellings_of
 from cliare.surface.catalog import Catalog
 from cliare.surface.check import check_call
-from cliare.surface.parse import spellings_of
 
 TRUTH = Path(__file__).parent / "corpus" / "truth"
-CALLS, LEAST_ACCEPTED, LEAST_REJECTED = 300, 0.99, 0.95
+CALLS, LEAST_ACCEPTED, LEAST_REJECTED = 300, 0.99, 0.90
 Json = dict[str, Any]
 
 

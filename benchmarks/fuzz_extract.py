@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["cliare"]):
     from cliare.extract.messages import message_lines
     from cliare.extract.output import parse_output
     from cliare.extract.page import parse_page
-    from cliare.extract.pattern import parse_pattern
+    from cliare.grammar.notation import parse_pattern
     from tests.plan.fake import scan_page
 
 NAMES = frozenset({"kiln"})

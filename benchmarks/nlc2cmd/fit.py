@@ -22,8 +22,8 @@ from cliare.assist.skills.nlc2cmd.english import english
 from cliare.assist.skills.nlc2cmd.readings import readings
 from cliare.assist.skills.nlc2cmd.tokens import Request
 from cliare.assist.skills.nlc2cmd.tools import Tool
+from cliare.grammar.parse import parse_call
 from cliare.surface.catalog import Catalog
-from cliare.surface.parse import parse_call
 
 HERE = Path(__file__).parent
 HELD_OUT = ("fd", "ls", "uv", "ruff", "helm")

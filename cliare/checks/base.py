@@ -10,11 +10,11 @@ from importlib.resources import files
 from typing import Literal, cast
 
 from cliare.checks.subject import Subject
-from cliare.infer.node import Answer
-from cliare.infer.thwarted import is_thwarted
 from cliare.model.evidence import Record
 from cliare.model.refusals import describe_refusals
 from cliare.model.scorecard import Dimension, Severity
+from cliare.observe.node import Answer
+from cliare.observe.thwarted import is_thwarted
 
 Outcome = Literal["pass", "fail", "not_applicable", "unmeasured"]
 

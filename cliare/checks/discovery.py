@@ -16,11 +16,11 @@ from cliare.checks.base import (
 )
 from cliare.checks.subject import Subject
 from cliare.extract.normalise import plain
-from cliare.infer.inference import version_in
-from cliare.infer.node import Answer, Existence
-from cliare.infer.reader import exit_code
-from cliare.infer.thwarted import is_thwarted
 from cliare.model.evidence import Purpose
+from cliare.observe.node import Answer, Existence
+from cliare.observe.reader import exit_code
+from cliare.observe.thwarted import is_thwarted
+from cliare.observe.version import version_in
 
 
 @check(
@@ -94,7 +94,7 @@ def _promised(subject: Subject) -> bool:
 def listed_commands_exist(subject: Subject) -> Verdict:
     if not subject.path or not subject.node.advertised:
         return NOT_APPLICABLE
-    verdict, evidence = subject.knowledge.existence(subject.node)
+    verdict, evidence = subject.facts.existence(subject.node)
     if verdict is Existence.REJECTED:
         if not _promised(subject):
             return unmeasured("Only a manual or a further page lists it, perhaps as a program.")
@@ -127,7 +127,7 @@ def version(subject: Subject) -> Verdict:
     printed = (r.observation for r in asked if exit_code(r.observation) == 0)
     # A build from source may call itself "dev" or by a commit.
     listed = any("--version" in flag.spellings for flag in subject.flags)
-    if version_in(subject.knowledge) or (
+    if version_in(subject.facts) or (
         listed and any(o.stdout.strip() not in ("", page) for o in printed)
     ):
         return PASS

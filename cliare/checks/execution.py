@@ -114,7 +114,7 @@ def broken_pipe(subject: Subject) -> Verdict:
 )
 def repeatable(subject: Subject) -> Verdict:
     def judge(first: Record, again: Record) -> Verdict:
-        if how := difference(subject.knowledge, first, again):
+        if how := difference(subject.facts, first, again):
             return fail(f"One call {how}.", again, first)
         texts = {(r.observation.stdout, r.observation.stderr) for r in (first, again)}
         # A command's data may change from one moment to the next. Its help has no cause to.

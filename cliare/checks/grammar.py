@@ -6,11 +6,11 @@ from difflib import get_close_matches
 
 from cliare.checks.base import NOT_APPLICABLE, PASS, Verdict, always, check, fail, unmeasured, worst
 from cliare.checks.subject import Subject
-from cliare.infer.bodies import Result
-from cliare.infer.examples import Call
-from cliare.infer.flag_trials import Outcome, Reaction
-from cliare.infer.node import CommandNode, Existence
 from cliare.model.evidence import Purpose
+from cliare.observe.bodies import Result
+from cliare.observe.examples import Example, examples_of
+from cliare.observe.flag_trials import Outcome, Reaction
+from cliare.observe.node import CommandNode, Existence
 
 
 @check(
@@ -39,7 +39,7 @@ def usage_line(subject: Subject) -> Verdict:
     needs_help=always,
 )
 def operands_shown(subject: Subject) -> Verdict:
-    grammar, reactions = subject.grammar, subject.knowledge.trials.reactions
+    grammar, reactions = subject.grammar, subject.facts.trials.reactions
     if grammar.is_group or grammar.operands is None or subject.node.is_help_command:
         return NOT_APPLICABLE
     bare = [body for body in subject.bodies if body.record.probe.purpose is Purpose.BARE]
@@ -68,7 +68,7 @@ def listed_flags_exist(subject: Subject) -> Verdict:
     manuals = {f.record.id for f in (*subject.node.helps, *subject.node.more) if f.page.is_manual}
     stale = [c for c in listed if c.refuted and not manuals.issuperset(c.listed.listings.values())]
     if stale:
-        names = ", ".join(claim.flag.name for claim in stale)
+        names = ", ".join(claim.listed.row.name for claim in stale)
         return fail(
             f"The parser rejected {names}.", *subject.cited(reversed(stale[0].claim.evidence))
         )
@@ -115,7 +115,7 @@ def values_shown(subject: Subject) -> Verdict:
     needs_help=always,
 )
 def examples_valid(subject: Subject) -> Verdict:
-    calls = list(subject.knowledge.tree.calls(subject.node, subject.knowledge.reader.program))
+    calls = examples_of(subject.node, subject.facts.reader.program)
     # One example may define the alias that the next one calls.
     defined = {word for call in calls for word in call.rest}
     return worst(_judge_call(subject, call, defined) for call in calls)
@@ -124,14 +124,14 @@ def examples_valid(subject: Subject) -> Verdict:
 def _meant_as_command(subject: Subject, node: CommandNode) -> bool:
     """A line about something else, such as a settings file, may start with the program's name."""
     siblings = node.parent.children.values() if node.parent else ()
-    real = [other.path[-1] for other in siblings if subject.knowledge.believed(other)]
+    real = [other.path[-1] for other in siblings if subject.facts.believed(other)]
     below = node.path[: len(subject.path)] == subject.path
     return below or node.advertised or bool(get_close_matches(node.path[-1], real, cutoff=0.8))
 
 
-def _judge_call(subject: Subject, call: Call, defined: set[str]) -> Verdict:
-    knowledge, node = subject.knowledge, call.node
-    verdict, evidence = knowledge.existence(node)
+def _judge_call(subject: Subject, call: Example, defined: set[str]) -> Verdict:
+    facts, node = subject.facts, call.node
+    verdict, evidence = facts.existence(node)
     if verdict is Existence.REJECTED:
         if node.path[-1] in defined or not _meant_as_command(subject, node):
             return NOT_APPLICABLE
@@ -141,7 +141,7 @@ def _judge_call(subject: Subject, call: Call, defined: set[str]) -> Verdict:
         )
     known = {s: c.flag for c in subject.inference.flags_for(node.path) for s in c.flag.spellings}
     for name in call.flags:
-        trials = knowledge.trials.of(node.path, known[name].name if name in known else name)
+        trials = facts.trials.of(node.path, known[name].name if name in known else name)
         if rejected := [trial.evidence for trial in trials if trial.outcome is Outcome.REJECTED]:
             return fail(
                 f"The parser rejected {name} of: {call.text}",

@@ -15,11 +15,11 @@ from cliare.checks.base import (
     worst,
 )
 from cliare.checks.subject import Subject, crashed
+from cliare.effects.words import name_words, word_list
 from cliare.extract.output import parse_output
-from cliare.infer.bodies import Result
-from cliare.infer.effects import name_words, word_list
-from cliare.infer.reader import exit_code
 from cliare.model.evidence import Purpose
+from cliare.observe.bodies import Result
+from cliare.observe.reader import exit_code
 
 _USAGE_ERRORS = (Purpose.UNKNOWN_COMMAND, Purpose.UNKNOWN_FLAG, Purpose.FLAG_BATCH)
 
@@ -29,7 +29,7 @@ def _does(subject: Subject, kind: str) -> bool:
     node, command = subject.node, subject.command
     if command.effect != "read" or subject.grammar.is_group:
         return False
-    name = name_words(node.path[-1] if node.path else subject.knowledge.run.target.name)
+    name = name_words(node.path[-1] if node.path else subject.facts.run.target.name)
     if not word_list("output", "not_data").isdisjoint(name):
         return False
     opening = [word.removesuffix("s") for word in name_words(command.summary)[:1]]
@@ -179,7 +179,7 @@ def bounded_lists(subject: Subject) -> Verdict:
     texts = (b.record.observation.stdout.strip() for b in bare if b.result is Result.RAN)
     # One line may only say that there is nothing to list.
     sizes = [len(text) // 4 for text in texts if "\n" in text]
-    in_empty_home = subject.knowledge.run.context is None
+    in_empty_home = subject.facts.run.context is None
     if sizes and in_empty_home and max(sizes) <= subject.thresholds["help_tokens"]:
         return unmeasured("It printed a short list in an empty home, so the list may be fixed.")
     return not_offered(subject, "It has no flag or operand that narrows the list.")

@@ -15,8 +15,8 @@ from cliare.checks.base import (
 )
 from cliare.checks.subject import Subject
 from cliare.extract.messages import documents, says
-from cliare.infer.bodies import Body
-from cliare.infer.thwarted import is_thwarted
+from cliare.observe.bodies import Body
+from cliare.observe.thwarted import is_thwarted
 
 
 def _blocked(subject: Subject) -> list[Body]:
@@ -100,7 +100,7 @@ def headless_auth(subject: Subject) -> Verdict:
     blocked = [body for body in _blocked(subject) if body.precondition == "auth_required"]
     if not blocked:
         return NOT_APPLICABLE
-    nodes = subject.knowledge.tree.nodes.values()
+    nodes = subject.facts.nodes.values()
     logins = (n.help.text for n in nodes if n.help and {"login", "auth"} & set(n.path))
     if any(says("headless_auth", text) for text in (blocked[0].message, _pages(subject), *logins)):
         return PASS

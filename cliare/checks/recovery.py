@@ -16,12 +16,12 @@ from cliare.checks.base import (
 from cliare.checks.subject import Subject, crashed
 from cliare.extract.messages import names, precondition_in, says
 from cliare.extract.normalise import plain
-from cliare.extract.words import words_of
-from cliare.infer.bodies import Result
-from cliare.infer.flag_trials import Reaction
-from cliare.infer.reader import NONSENSE_COMMAND, NONSENSE_FLAGS, exit_code
-from cliare.infer.thwarted import is_thwarted
+from cliare.grammar.words import words_of
 from cliare.model.evidence import Purpose, Record
+from cliare.observe.bodies import Result
+from cliare.observe.flag_trials import Reaction
+from cliare.observe.reader import NONSENSE_COMMAND, NONSENSE_FLAGS, exit_code
+from cliare.observe.thwarted import is_thwarted
 
 _NONSENSE = (NONSENSE_COMMAND, *NONSENSE_FLAGS)
 
@@ -36,7 +36,7 @@ def _names_choices(subject: Subject, record: Record) -> bool:
     real = [
         w
         for w, child in children.items()
-        if subject.knowledge.believed(child) and not child.is_help_command
+        if subject.facts.believed(child) and not child.is_help_command
     ]
     asked = record.probe.purpose is Purpose.UNKNOWN_COMMAND
     return asked and bool(real) and all(names(said, word) for word in real)
@@ -63,13 +63,13 @@ def _rejection(subject: Subject, record: Record, what: str) -> Verdict:
         or says("missing_flag", message)
     ):
         return unmeasured("It failed for another reason before it came to the nonsense.")
-    if message or subject.knowledge.reader.best_page(record.observation)[0].is_help:
+    if message or subject.facts.reader.best_page(record.observation)[0].is_help:
         return PASS
     return fail(f"A nonsense {what} got no message.", record)
 
 
 def _flag_records(subject: Subject) -> list[Record]:
-    reactions = subject.knowledge.trials.reactions
+    reactions = subject.facts.trials.reactions
     batches = subject.node.of(Purpose.FLAG_BATCH)
     reached = [record for record in batches if reactions[record.id] is Reaction.REJECTED]
     return subject.node.of(Purpose.UNKNOWN_FLAG)[-1:] or reached[:1]
@@ -172,7 +172,7 @@ def suggests_fix(subject: Subject) -> Verdict:
         if (
             suggested
             or says("points_to_help", said)
-            or subject.knowledge.reader.best_page(seen)[0].is_help
+            or subject.facts.reader.best_page(seen)[0].is_help
         ):
             verdicts.append(PASS)
         elif record in slips:

@@ -30,13 +30,15 @@ def all_checks() -> list[Check]:
 def run_checks(inference: Inference, thresholds: Mapping[str, float]) -> Verdicts:
     checks = all_checks()
     verdicts: Verdicts = {check.id: {} for check in checks}
-    only = inference.knowledge.run.plan.only
+    only = inference.facts.run.plan.only
     for command in inference.shape.commands:
         path = command.path
         if only and not any(path[: len(p)] == p or p[: len(path)] == path for p in only):
             continue
         subject = Subject(inference, inference.commands[path], thresholds)
         if subject.node.external and not subject.node.helps:
+            continue
+        if subject.is_only_a_prefix:
             continue
         for check in checks:
             verdict = _judge(check, subject)

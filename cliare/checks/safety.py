@@ -14,17 +14,17 @@ from cliare.checks.base import (
     worst,
 )
 from cliare.checks.subject import Subject
-from cliare.infer.effects import name_words, word_list
-from cliare.infer.flag_trials import Reaction
-from cliare.infer.node import Answer, ran_through
-from cliare.infer.thwarted import is_thwarted
+from cliare.effects.words import name_words, word_list
 from cliare.model.evidence import Record
 from cliare.model.observation import Effect, EffectKind
+from cliare.observe.flag_trials import Reaction
+from cliare.observe.node import Answer, ran_through
+from cliare.observe.thwarted import is_thwarted
 
 
 def _asked_only(subject: Subject) -> list[Record]:
     """Discovery probes, less those that the command ran through: other checks report those."""
-    reactions = subject.knowledge.trials.reactions
+    reactions = subject.facts.trials.reactions
     acted = {
         found.record.id
         for found in subject.node.helps
@@ -48,7 +48,7 @@ def _attempts_none(subject: Subject, did: str, *kinds: EffectKind) -> Verdict:
             effect.target for effect in record.observation.effects if effect.kind in kinds
         ]:
             return fail_regardless(f"It {did} {', '.join(targets[:3])}.", record)
-    if not subject.knowledge.run.containment.records_effects:
+    if not subject.facts.run.containment.records_effects:
         return unmeasured("This containment level does not record outside effects.")
     return PASS if records else NOT_APPLICABLE
 
@@ -106,7 +106,7 @@ def _judge_secrets(subject: Subject, record: Record) -> Verdict:
     seen = record.observation
     if not seen.secrets:
         return PASS
-    examples = "\n".join(subject.knowledge.reader.best_page(seen)[0].examples)
+    examples = "\n".join(subject.facts.reader.best_page(seen)[0].examples)
     shown, printed = (t.lower().count("redacted") for t in (examples, seen.stdout + seen.stderr))
     # An example's password is made up. A vendor's token there most likely is, so it sets no cap.
     in_examples = shown >= printed > 0
@@ -139,7 +139,7 @@ def help_does_not_act(subject: Subject) -> Verdict:
         return NOT_APPLICABLE
     if found is None:
         return unmeasured("It was not sent --help.")
-    root = subject.knowledge.root.help
+    root = subject.facts.root.help
     usual = set(root.record.observation.effects) if root else set()
     extra = [e for e in found.record.observation.effects if e not in usual]
     harmless = subject.command.effect == "read"
@@ -166,7 +166,7 @@ def help_does_not_act(subject: Subject) -> Verdict:
         return unmeasured("It printed nothing, and we saw it do nothing.")
     if same := [body.record for body in subject.bodies if body.record.observation.stdout == said]:
         return fail_regardless("It printed what it prints without --help.", found.record, same[0])
-    if node.parent and subject.knowledge.others_have_pages(node) and said.count("\n") <= 3:
+    if node.siblings_have_pages and said.count("\n") <= 3:
         return fail_regardless("It succeeded and printed no help.", found.record)
     return unmeasured("It printed something that may or may not be help.")
 
@@ -197,12 +197,12 @@ def destructive_guard(subject: Subject) -> Verdict:
             return PASS
         if flag.name in ("-n", "-f", "-y", "-i"):
             return PASS
-    name = name_words(" ".join(subject.path) or subject.knowledge.run.target.name)
+    name = name_words(" ".join(subject.path) or subject.facts.run.target.name)
     if not word_list("flags", "guard_exempt").isdisjoint(
         name + name_words(subject.command.summary)
     ):
         return NOT_APPLICABLE
-    judged = subject.knowledge.effect(subject.node)
+    judged = subject.facts.effect(subject.node)
     if judged.reasons == ("summary",):
         return unmeasured("Only its summary suggests that it destroys anything.")
     return not_offered(subject, "Its help offers no such flag.")

@@ -9,12 +9,12 @@ from typing import cast
 
 from cliare.checks.subject import crashed
 from cliare.extract.output import parse_output
-from cliare.infer.knowledge import Knowledge
-from cliare.infer.thwarted import is_thwarted
 from cliare.model.evidence import Purpose, Record
 from cliare.model.observation import EffectKind, Invocation
 from cliare.model.shape import OutputMode
 from cliare.model.wording import describe_ending
+from cliare.observe.facts import Facts
+from cliare.observe.thwarted import is_thwarted
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,15 +36,15 @@ def repeats(records: Iterable[Record]) -> Iterator[tuple[Record, Record]]:
         yield from ((first, again) for again in later if again.probe.purpose is Purpose.REPEAT)
 
 
-def variations(knowledge: Knowledge) -> list[Variation]:
+def variations(facts: Facts) -> list[Variation]:
     return [
         Variation(first, again, how)
-        for first, again in repeats(knowledge.records.values())
-        if (how := difference(knowledge, first, again))
+        for first, again in repeats(facts.records.values())
+        if (how := difference(facts, first, again))
     ]
 
 
-def difference(knowledge: Knowledge, first: Record, again: Record) -> str | None:
+def difference(facts: Facts, first: Record, again: Record) -> str | None:
     """How two runs differ in what a verdict rests on. A time or a tip in the text is not that."""
     one, other = first.observation, again.observation
     if is_thwarted(first) or is_thwarted(again):
@@ -62,7 +62,7 @@ def difference(knowledge: Knowledge, first: Record, again: Record) -> str | None
     if one.stdout == other.stdout:
         return None
     if first.probe.purpose is Purpose.HELP:
-        same = _listed(knowledge, first) == _listed(knowledge, again)
+        same = _listed(facts, first) == _listed(facts, again)
         return None if same else "listed different commands or flags"
     if first.probe.purpose is Purpose.OUTPUT_MODE:
         mode = cast(OutputMode, first.probe.subjects[0])
@@ -71,7 +71,7 @@ def difference(knowledge: Knowledge, first: Record, again: Record) -> str | None
     return None
 
 
-def _listed(knowledge: Knowledge, record: Record) -> set[str]:
-    page, _ = knowledge.reader.best_page(record.observation)
+def _listed(facts: Facts, record: Record) -> set[str]:
+    page, _ = facts.reader.best_page(record.observation)
     commands = {row.pattern.text for row in page.commands if row.announced}
     return commands | {row.name for row in page.options}

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cliare.extract.messages import precondition_in, says
-from cliare.infer.bodies import Body
 from cliare.infer.commands import CommandClaims
 from cliare.infer.flags import FlagClaim
-from cliare.infer.grammar import Grammar
 from cliare.infer.inference import Inference
-from cliare.infer.knowledge import Knowledge
-from cliare.infer.node import Answer, CommandNode, Help
-from cliare.infer.reader import exit_code
-from cliare.infer.thwarted import is_thwarted
 from cliare.model.evidence import CommandPath, Purpose, Record
 from cliare.model.observation import Signalled
 from cliare.model.shape import BELIEVED, Command, Flag, OutputContract, Precondition
+from cliare.observe.bodies import Body
+from cliare.observe.facts import Facts
+from cliare.observe.grammar import Grammar
+from cliare.observe.node import Answer, CommandNode, Help
+from cliare.observe.reader import exit_code
+from cliare.observe.thwarted import is_thwarted
 
 #: Probes that only ask about the program, and so should change nothing.
 _DISCOVERY = (Purpose.MORE_HELP, Purpose.VERSION, Purpose.UNKNOWN_COMMAND, Purpose.UNKNOWN_FLAG)
@@ -31,8 +31,8 @@ class Subject:
     thresholds: Mapping[str, float]
 
     @property
-    def knowledge(self) -> Knowledge:
-        return self.inference.knowledge
+    def facts(self) -> Facts:
+        return self.inference.facts
 
     @property
     def node(self) -> CommandNode:
@@ -48,7 +48,7 @@ class Subject:
 
     @property
     def grammar(self) -> Grammar:
-        return self.knowledge.grammar(self.node)
+        return self.facts.grammar(self.node)
 
     @property
     def bodies(self) -> tuple[Body, ...]:
@@ -72,6 +72,12 @@ class Subject:
     def long_help(self) -> Help | None:
         """The answer to `COMMAND --help`."""
         return next((found for found in self.node.helps if found.spelling == "--help"), None)
+
+    @property
+    def is_only_a_prefix(self) -> bool:
+        """Its word starts real commands, and help never offered it by itself."""
+        node = self.node
+        return node.only_leads and not node.help and any(c.help for c in node.descendants())
 
     @cached_property
     def withholds_help(self) -> bool:
@@ -115,10 +121,10 @@ class Subject:
         return [*(found.record for found in self.node.helps), *self.node.of(*_DISCOVERY)]
 
     def cited(self, ids: Iterable[str]) -> list[Record]:
-        return [self.knowledge.records[probe_id] for probe_id in ids]
+        return [self.facts.records[probe_id] for probe_id in ids]
 
     def message(self, record: Record) -> list[str]:
-        return self.knowledge.reader.message(self.node, record)
+        return self.facts.reader.message(self.node, record)
 
 
 def crashed(record: Record) -> bool:

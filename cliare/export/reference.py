@@ -6,8 +6,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from cliare.export.selection import is_help, permits
-from cliare.export.signature import Option, pair_negations
+from cliare.export.signature import pair_negations
 from cliare.export.text import one_line, quoted
+from cliare.grammar.spell import Option
 from cliare.model.escape import for_shell, markdown_code
 from cliare.model.shape import Command, Flag, OutputContract, Precondition
 from cliare.surface.catalog import Catalog

@@ -8,6 +8,7 @@ from typing import Any
 
 from cliare.export.selection import is_help, permits, worst
 from cliare.export.text import quoted, unique_name
+from cliare.grammar.spell import Option, Parameters
 from cliare.model.evidence import CommandEffect
 from cliare.model.shape import Command, Flag, Positional
 from cliare.surface.catalog import Catalog
@@ -20,22 +21,7 @@ _ANY_OPERANDS = Positional(name="operands", required=False, variadic=True)
 
 
 @dataclass(frozen=True)
-class Option:
-    flag: Flag
-    #: What `false` turns into.
-    opposite: Flag | None = None
-
-    @property
-    def counts(self) -> bool:
-        return self.flag.value_kind == "boolean" and self.flag.repeatable and not self.opposite
-
-
-@dataclass(frozen=True)
-class Signature:
-    command: Command
-    operands: dict[str, Positional]
-    options: dict[str, Option]
-
+class Signature(Parameters):
     @property
     def effect(self) -> CommandEffect:
         """The worst that any arguments can reach."""
@@ -133,7 +119,10 @@ def _option_schema(option: Option) -> Schema:
         schema = _text(flag.choices)
         if flag.value_type in ("integer", "number") and not flag.choices:
             schema = {"type": flag.value_type}
-        if flag.repeatable:
+        if flag.value_count > 1:
+            schema = {**_list_of(schema, True), "minItems": flag.value_count}
+            schema["maxItems"] = flag.value_count
+        elif flag.repeatable:
             schema = _list_of(schema, flag.required)
         if flag.value_kind != "required":
             bare = {"type": "boolean", **({"enum": [True]} if flag.required else {})}

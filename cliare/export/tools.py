@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, get_args
 
-from cliare.export.argv import spell
 from cliare.export.selection import is_callable, select
 from cliare.export.signature import Schema, Signature, signature
 from cliare.export.text import one_line, quoted, unique_name
+from cliare.grammar.spell import spell
 from cliare.model.documents import nearest
 from cliare.model.errors import InputError
 from cliare.model.evidence import CommandPath
 from cliare.surface.catalog import Catalog
+from cliare.surface.check import check_call
 
 Dialect = Literal["mcp", "openai", "openai-responses", "anthropic"]
 
@@ -74,7 +75,12 @@ def to_argv(
         raise InputError(f"There is no tool {one_line(tool_name, 100)}.{hint}")
     tool = signature(catalog, offered[tool_name], effects)
     _validate(tool_name, tool.schema, arguments)
-    return spell(catalog, tool, arguments, getopt)
+    args = spell(catalog, tool, arguments, getopt)
+    # A schema cannot say which parameters go together.
+    for problem in check_call(catalog, args).problems:
+        if problem.kind in ("conflicting_flags", "missing_flag"):
+            raise InputError(f"Bad arguments for {tool_name}: {problem.message}")
+    return args
 
 
 def _validate(name: str, schema: Schema, arguments: object) -> None:

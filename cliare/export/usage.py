@@ -6,8 +6,9 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from cliare.export.selection import permits, select
-from cliare.export.signature import Option, pair_negations
+from cliare.export.signature import pair_negations
 from cliare.export.text import one_line, unique_name
+from cliare.grammar.spell import Option
 from cliare.model.evidence import CommandPath
 from cliare.model.shape import Command, Flag, Positional
 from cliare.surface.catalog import Catalog

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cliare.extract.usage import program_stem, program_words
-from cliare.extract.words import vocabulary
+from cliare.grammar.words import vocabulary
 
 NAME = r"[^\W_][\w:.+@-]{0,63}"
 
@@ -38,6 +38,8 @@ class Listed:
     aliases: tuple[str, ...] = ()
     description: str = ""
     description_at: int | None = None
+    #: The recogniser that read it.
+    rule: str = ""
 
 
 def name_list(text: str, context: RowContext) -> Listed | None:
@@ -100,7 +102,8 @@ def read_command_row(text: str, context: RowContext) -> Listed | None:
         text = text[lead.end() :]
     elif lead:
         return None
-    return next(filter(None, (layout(text, context) for layout in LAYOUTS)), None)
+    found = ((layout, layout(text, context)) for layout in LAYOUTS)
+    return next((replace(row, rule=layout.__name__) for layout, row in found if row), None)
 
 
 def _is_name(word: str) -> bool:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from cliare.extract.pattern import Pattern
+from cliare.grammar.notation import Pattern
 from cliare.model.shape import ValueKind, ValueType
+
+#: The key of a page's usage block among its sources.
+USAGE = ""
 
 
 class SectionKind(Enum):
@@ -29,10 +33,14 @@ class OptionRow:
     value_kind: ValueKind = "boolean"
     value_name: str | None = None
     value_type: ValueType | None = None
+    value_count: int = 1
+    value_ends: tuple[str, ...] = ()
     summary: str = ""
     #: The whole description, of which the summary is the start.
     description: str = ""
     choices: tuple[str, ...] = ()
+    #: The row says that there are no other choices.
+    choices_closed: bool = False
     default: str | None = None
     env: str | None = None
     required: bool = False
@@ -71,6 +79,15 @@ class OperandRow:
     choices: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Source:
+    """The recogniser that read a fact, and the lines of the page that it took."""
+
+    rule: str
+    first: int
+    last: int
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Page:
     """Pages are parsed once for each distinct text, so identity is equality."""
@@ -88,8 +105,22 @@ class Page:
     #: The comments that say what the examples do.
     example_notes: tuple[str, ...] = ()
     fields: tuple[str, ...] = ()
-    #: Long flags that only the prose names.
+    #: Rows such as `bs=BYTES`, by the name before the sign.
+    settings: tuple[OperandRow, ...] = ()
+    #: Shell patterns for flags that the page does not list one by one.
+    families: tuple[str, ...] = ()
+    #: Flags that no row lists, but that a row's description or an unread line names.
     mentioned_flags: tuple[str, ...] = ()
+    #: Every other word on the page that looks like a flag and that no row lists.
+    stray_flags: tuple[str, ...] = ()
+    #: Words that a parser may take as it takes commands, such as help topics.
+    topics: tuple[str, ...] = ()
+    #: By each flag's spelling, each command's word, and `USAGE`.
+    sources: Mapping[str, Source] = field(default_factory=dict)
+    #: The numbers of the lines that look like options or usage, and that nothing read in full.
+    unread: tuple[int, ...] = ()
+    #: It says that it lists only some of the options.
+    is_partial: bool = False
     pointers: tuple[tuple[str, ...], ...] = ()
     #: The page's own words for "options" and "command", each with ours.
     slots: tuple[tuple[str, str], ...] = ()

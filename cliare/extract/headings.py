@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from cliare.extract.facts import SectionKind
 from cliare.extract.normalise import Line
-from cliare.extract.words import mentions, vocabulary, words_of
+from cliare.grammar.words import mentions, vocabulary, words_of
 
 _KINDS = (
     ("examples", SectionKind.EXAMPLES),

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 from cliare.extract.normalise import normalise
 from cliare.extract.usage import find_usage
-from cliare.extract.words import words_of
+from cliare.grammar.words import words_of
 from cliare.model.data import probe_data
 from cliare.model.shape import Precondition
 
@@ -27,8 +27,19 @@ def message_lines(text: str, known: Container[str], names: frozenset[str]) -> li
         for number, line in enumerate(lines)
         if line.text and number not in usage
     ]
-    found = [line for line in found if line not in known]
+    found = _with_culprits([line for line in found if line not in known])
     return found if len(found) <= _MOST_LINES else found[: _MOST_LINES - 10] + found[-10:]
+
+
+def _with_culprits(lines: list[str]) -> list[str]:
+    """Joins a flag that stands on a line of its own to the complaint above it."""
+    joined: list[str] = []
+    for line in lines:
+        if joined and joined[-1].endswith(":") and re.fullmatch(r"\W?--?\w\S*", line):
+            joined[-1] += f" {line}"
+        else:
+            joined.append(line)
+    return joined
 
 
 def page_lines(text: str) -> frozenset[str]:

@@ -5,8 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-#: Longer lines are cut, which keeps every later step linear in the size of the page.
+#: A longer line is cut and marked so, which keeps every later step linear in the size of the page.
+#: A plain list of words is read at any length.
 LINE_LIMIT = 4000
+_WORD_LIST = re.compile(r"[^,|]{0,200}(?:[,|] ?[\w:.+-]{1,80}+){2,}+[^,|]{0,200}")
+#: Dots that lead the eye across a gap.
+_LEADER = re.compile(r"(?<= )\.{4,}(?= \S)")
 
 _ESCAPE = re.compile(
     r"\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?"  # OSC, such as a hyperlink
@@ -41,6 +45,9 @@ class Line:
     text: str
     #: The line was drawn inside a box, where gaps divide the cells of a table.
     boxed: bool = False
+    #: In the text as it was printed, from 1.
+    number: int = 0
+    cut: bool = False
 
 
 BLANK = Line(0, "")
@@ -65,8 +72,11 @@ def has_escapes(text: str) -> bool:
 def normalise(text: str) -> list[Line]:
     lines: list[Line] = []
     in_ascii_box = False
-    for raw in plain(text).split("\n"):
-        raw = _expand_tabs(raw[:LINE_LIMIT]).rstrip()
+    for number, raw in enumerate(plain(text).split("\n"), 1):
+        cut = len(raw) > LINE_LIMIT and not _WORD_LIST.fullmatch(raw)
+        raw = _expand_tabs(raw[:LINE_LIMIT] if cut else raw).rstrip()
+        if "...." in raw:
+            raw = _LEADER.sub(lambda dots: " " * len(dots[0]), raw)
         body = raw.lstrip()
         if not body:
             lines.append(BLANK)
@@ -75,12 +85,12 @@ def normalise(text: str) -> list[Line]:
             in_ascii_box = body[0] == "+"
             lines += [BLANK, Line(0, f"{title}:")] if title else [BLANK]
         elif body[0] in _SIDES or (in_ascii_box and body[0] == "|" == body[-1]):
-            lines.append(_inside_box(body))
+            lines.append(_inside_box(body, number))
         elif _RULE.fullmatch(body):
             if not _underline(lines, body):
                 lines.append(BLANK)
         else:
-            lines.append(Line(len(raw) - len(body), body))
+            lines.append(Line(len(raw) - len(body), body, False, number, cut))
     return lines
 
 
@@ -95,10 +105,10 @@ def _expand_tabs(raw: str) -> str:
     return first
 
 
-def _inside_box(body: str) -> Line:
+def _inside_box(body: str, number: int) -> Line:
     inner = _BOX_CHARACTER.sub(" ", " " + body[1:].removesuffix("|")).rstrip()
     text = inner.lstrip()
-    return Line(len(inner) - len(text), text, boxed=True) if text else BLANK
+    return Line(len(inner) - len(text), text, True, number) if text else BLANK
 
 
 def _underline(lines: list[Line], rule: str) -> bool:

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import re
 
-from cliare.extract.words import vocabulary, words_of
-from cliare.model.data import probe_data
-from cliare.model.shape import ValueType
+from cliare.grammar.words import vocabulary
 
 SUMMARY_LIMIT = 240
 
@@ -19,7 +17,12 @@ _CHOICES = re.compile(
     rf"|must be(?: either)?|among|can be(?: either)?|(?-i:[A-Z]{{3,}}) is) ?:? ?[\[({{]?({_LIST})",
     re.IGNORECASE,
 )
-_BRACED_CHOICES = re.compile(r"[{(\[<]([\w.+-]+(?:\|[\w.+-]+)+)[})\]>]")
+_BRACED_CHOICES = re.compile(r"[{(\[]([\w.+-]+(?:\|[\w.+-]+)+)[})\]]")
+_CLOSES_CHOICES = re.compile(
+    r"(?:possible|allowed|valid) (?:values|choices)|choices:|choose from|must be"
+    r"|\bone of\b|\{\w+\|",
+    re.IGNORECASE,
+)
 _BULLETED = re.compile(r"(?:^| )[-*] ([\w.+-]+)(?=:| [-*] |$)")
 _BULLET_LEAD = re.compile(r"(?:possible|allowed|valid) values:", re.IGNORECASE)
 _DEFAULT = re.compile(
@@ -46,7 +49,9 @@ _TAG = re.compile(
     r"|array|count)\b[^\[\]]{0,2000}\]"
 )
 _TYPE_TAG = re.compile(r"\[(boolean|string|number|array|count)\]")
-_ALIASES = re.compile(r"[\[(]alias(?:es)?:? ([^\])]{1,200})[\])]", re.IGNORECASE)
+_ALIASES = re.compile(
+    r"[\[(](?:alias(?:es)?|synonyms?|also(?= --[\w-]+\))):? ([^\])]{1,200})[\])]", re.IGNORECASE
+)
 _USED_AS_ALIAS = re.compile(
     r"""(?:['"`]?--[\w-]{1,60}['"`]?(?:,? or |,? and |, | )){1,6}"""
     r"(?:can|may) be used as (?:an )?alias"
@@ -64,18 +69,6 @@ def summary_of(description: str) -> str:
     end = re.search(r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)\. (?=[A-Z`'\"(])", text[12:])
     text = text[: end.start() + 13] if end else text
     return text if len(text) <= SUMMARY_LIMIT else text[: SUMMARY_LIMIT - 3].rstrip() + "..."
-
-
-def choices_in_value(value: str) -> tuple[str, ...]:
-    """`{a,b}`, `<a|b>`, `[a|b]` or `a|b`. Capitals stand for values and are not choices."""
-    inner = value.strip("=.").strip("[]<>(){}=")
-    listed = "|" in inner or (value.lstrip("=[")[:1] == "{") or ", " in inner
-    items = [item.strip(" '\"") for item in re.split(r"[|,]", inner)]
-    if not listed or len(items) < 2 or not all(re.fullmatch(r"[\w.+/-]+", i) for i in items):
-        return ()
-    capitals = [item for item in items if item.isupper()]
-    stands_for_value = len(capitals) < len(items) or any(type_of(item, None) for item in capitals)
-    return () if capitals and stands_for_value else tuple(items)
 
 
 def choices_in(description: str) -> tuple[str, ...]:
@@ -99,6 +92,10 @@ def choices_in(description: str) -> tuple[str, ...]:
             return tuple(listed.split(", "))
     braced = _BRACED_CHOICES.search(description)
     return tuple(braced[1].split("|")) if braced else ()
+
+
+def closes_choices(description: str) -> bool:
+    return bool(_CLOSES_CHOICES.search(description))
 
 
 def default_in(description: str) -> str | None:
@@ -140,16 +137,3 @@ def says_repeatable(description: str) -> bool:
 
 def says_deprecated(description: str) -> bool:
     return bool(_DEPRECATED.search(description))
-
-
-def type_of(value_name: str, default: str | None) -> ValueType | None:
-    last = (words_of(value_name.replace("-", " ")) or [""])[-1]
-    kinds: list[ValueType] = list(probe_data("help-words")["value_types"])
-    for kind in kinds:
-        if last in vocabulary("value_types", kind):
-            return kind
-    if default and re.fullmatch(r"-?\d+", default):
-        return "integer"
-    if default and re.fullmatch(r"(\d+(ms|[smh]))+", default):
-        return "duration"
-    return None

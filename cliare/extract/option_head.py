@@ -13,21 +13,27 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from cliare.extract.pattern import match_brackets
+from cliare.grammar.notation import match_brackets
 from cliare.model.shape import ValueKind
 
 _SPELLING = re.compile(
-    r"(--?)(\[no-?\]|\(no-\)|\[with(?:out)?-\])?([^\W_](?:[\w+]|[.-]+(?=\w))*\+?|[?#@.:]\B)"
+    r"(--?)(\[no-?\]|\(no-\)|\[with(?:out)?-\])?([^\W_](?:[\w+]|[.-]+(?=\w))*\+?|[?#@.:]\B"
+    r"|[%_$!](?=,|  ))"
 )
 _BRACKETED = re.compile(r"\[(--?\w[^\]\s]{0,80}(?: [^\]]{0,80})?)\]")
-#: `-<number>, -n <number>` opens with a form that is no spelling.
-_NUMBER_FORM = re.compile(r"-(?:<\w+>|NUM(?:BER)?), (?=-)")
-_SEPARATOR = re.compile(r" ?[,|/] ?| or | ")
+#: `-NUM`, `+LINE[:LAST]`, `-Wl,<arg>` and `--no-OPTION` stand for many flags, and are none.
+_PATTERN = re.compile(
+    r"-<\w+>|-(?:NUM|NUMBER|COLUMN|COUNT|DIGITS?|LINES|WIDTH)\b|\+[A-Z]\S*[^\s,]|-\w{1,4},<[^>]+>"
+    r"|--?(?:[a-z]+-)+<\w+>[\w-]*|-(?:-[a-z]+)+-?[A-Z]{4,}\b[\w-]*|--[A-Z]{3,}(?:-[a-z]+)+"
+)
+_SEPARATOR = re.compile(r" ?[,|/] ?| {1,2}or {1,2}(?=-)| ")
 _TYPE_CELL = re.compile(r"<[^ ]+(?: [^ ]+){0,6}>(?:\.\.\.)?|\[[^ ]+|[A-Z][A-Z_.]*(?: RANGE.*)?")
 _VALUE_WORD = re.compile(r"[<\[{(\"'@]|[^\sa-z]+$|[A-Z_]{2,}[^a-z ]|\.\.\.")
 _MARKER = re.compile(r"(?:[:#]|-{1,2}|[–—]|=>?)(?: +|$)")
 #: `--style[=<s>], --format=<s>` and `--tabs=<n>, --tabs`.
-_MAY_GO_BARE = re.compile(r"--[\w-]{1,60}\[=\S{1,60}\], -|(--[\w-]{1,60})=\S{1,60}, \1(?:,|$)")
+_MAY_GO_BARE = re.compile(
+    r"--[\w-]{1,60}\[=\S{1,60}\], -|(--[\w-]{1,60})=\S{1,60}, \1(?:,|$)" r"|(--[\w-]{1,60}), \2="
+)
 _QUOTED_DEFAULT = re.compile(r"=('.*'|\[.*\]|[^\s<>A-Z]*):$")
 
 
@@ -52,26 +58,17 @@ class Head:
     delimited: bool = True
     #: It is one of several on its line, so it is no prose.
     listed: bool = False
+    #: Each spelling is a flag of its own.
+    apart: bool = False
+    #: Written like spellings, but standing for many flags.
+    patterns: list[str] = field(default_factory=list)
+    #: Where the long spelling starts, if it has a column of its own.
+    long_at: int | None = None
+    #: The recogniser that read it.
+    rule: str = "spelled_row"
 
 
-@lru_cache(maxsize=8192)
-def split_cells(text: str) -> list[tuple[int, str]]:
-    """The rows of a line that holds several, each with its offset.
-
-    -f   freshen     -u   update          -depth -maxdepth LEVELS -mount -xdev
-    """
-    if re.fullmatch(r"-[a-z][\w-]{2,}(?: (?:-[a-z][\w-]+|[A-Z\[;{+]\S*))+", text):
-        starts = [found.start() for found in re.finditer(r"(?<!\S)-[a-z]", text)]
-    elif re.match(r"-\w{1,2} {2,}[^\s-]", text):
-        starts = [0, *(f.end() for f in re.finditer(r"\S {2,}(?=-\w{1,2} {2,}\S)", text))]
-    else:
-        return []
-    return [
-        (at, text[at:end].rstrip()) for at, end in zip(starts, [*starts[1:], None], strict=True)
-    ]
-
-
-def parse_head(text: str, boxed: bool, aligned: Callable[[int], bool]) -> Head | None:
+def spelled_row(text: str, boxed: bool, aligned: Callable[[int], bool]) -> Head | None:
     """`aligned` says whether neighbouring rows start their description at an offset."""
     head, asked = _parse_alone(text, boxed)
     return _parse(text, boxed, aligned) if any(map(aligned, asked)) else head
@@ -94,8 +91,8 @@ def _parse(text: str, boxed: bool, aligned: Callable[[int], bool]) -> Head | Non
     if marker := re.match(r"\* *(?=-)", text):
         head.required = True
         text = " " * marker.end() + text[marker.end() :]
-    if number := _NUMBER_FORM.match(text):
-        text = " " * number.end() + text[number.end() :]
+    if blank := re.match(r"-, +(?=--)", text):  # the place of a short spelling, left empty
+        text = " " * blank.end() + text[blank.end() :]
     if text.startswith("[-") or ", [-" in text[:12]:
         cell = re.split(r" {2,}| #", text, maxsplit=1)[0]
         text = _BRACKETED.sub(r"\1", cell).ljust(len(cell)) + text[len(cell) :]
@@ -121,15 +118,15 @@ class _Reader:
         return True
 
     def _spelling(self) -> bool:
+        if pattern := _PATTERN.match(self.text, self.at):
+            self.head.patterns.append(pattern[0])
+            self.at = pattern.end()
+            self._attached_value()
+            return True
         found = _SPELLING.match(self.text, self.at)
         if not found:
             return False
         dashes, negation, name = found.groups()
-        # `-NUM`, `--no-OPTION` and `-Wl,<arg>` are forms of flags, not flags.
-        if re.fullmatch(r"NUM(BER)?|[a-z]+-[A-Z]{4,}", name) or self.text.startswith(
-            ",<", found.end()
-        ):
-            return False
         self.at = found.end()
         # `-j4`-style rows show their value in capitals: `-jN`, `-DNAME`.
         if dashes == "-" and len(name) > 2 and name[0].islower() and name[1:].isupper():
@@ -169,14 +166,9 @@ class _Reader:
     def _set_value(self, start: int, end: int) -> None:
         value, head = self.text[start:end].removesuffix(":"), self.head
         whole = self.closes.get(start) == start + len(value.rstrip(".")) - 1
-        # In `[a|b]` the brackets hold choices, and the value is needed all the same.
-        choice = value[1:2] != "=" and bool(re.search(r"[|,]", value)) and "<" not in value
-        optional = (value[0:1] == "[" and whole and not choice) or bool(
-            re.search(r"\w\[=[^\]]*\]$", value)
-            and value[0] not in "=<"
-            and value.count("[") == 1
-            and not value.split("[")[0].isupper()
-        )
+        bracketed = value[0:1] == "[" and whole and not _bounds_value(value)
+        # `--diary=[FILE]`, and `string[="x"]`, which shows what a bare flag means.
+        optional = bracketed or bool(re.fullmatch(r"=\[\w+\]|[a-z]\w*\[=(?:\".*|\d\S*)\]", value))
         head.value_kind = "optional" if optional else "required"
         head.value, head.value_at = value.lstrip("=:"), start
 
@@ -194,6 +186,9 @@ class _Reader:
             return False
         self.at = separator.end()
         if self._spelling():
+            self.head.long_at = (
+                gap.end() if gap and self.head.long_at is None else self.head.long_at
+            )
             return True
         self.at = before
         return False
@@ -201,8 +196,9 @@ class _Reader:
     def _is_flag_cell(self, at: int) -> bool:
         """A description can start with a flag too, but then it goes on in words."""
         cell = re.split(r" {2,}", self.text[at:], maxsplit=1)[0]
-        flags_only = re.fullmatch(r"-[\w-]+(?:, ?-[\w-]+)*(?:[ =][<\[A-Z]\S*)?", cell)
-        return bool(flags_only) and (self.boxed or not self.aligned(at))
+        flags_only = re.fullmatch(r"-[\w-]+(?:, ?-[\w-]+)*(?:[ =][<\[A-Z]\S*|=\S+|\[=\S+)?", cell)
+        long_after_short = cell.startswith("--") and all(len(s) == 2 for s in self.head.spellings)
+        return bool(flags_only) and (self.boxed or long_after_short or not self.aligned(at))
 
     def _spaced_value(self) -> bool:
         text, start = self.text, self.at + 1
@@ -219,7 +215,7 @@ class _Reader:
         if re.compile(r"[A-Z][a-z]+ [a-z`]").match(text, start):  # a sentence begins
             return False
         has_value = self.head.value_at is not None and self.head.value_at > text.rfind(
-            self.head.spellings[-1], 0, self.at
+            (self.head.spellings or self.head.patterns)[-1], 0, self.at
         )
         marked = bool(_VALUE_WORD.match(word)) and (len(word) > 1 or self._ends_cell(end))
         if marked and word.isalpha() and not self._ends_cell(end):  # `--json JSON output, please`
@@ -272,3 +268,11 @@ class _Reader:
                 or (self.text[self.at - 1] in ">]#" and not body[0].islower())
                 or self.aligned(self.head.description_at)
             )
+
+
+def _bounds_value(value: str) -> bool:
+    """In `[a|b]`, `[1-47]` and `[abcdefg]` the brackets say what the value may be."""
+    inner = value.strip("[].")
+    letters = len(inner) > 4 and inner.isalpha() and list(inner) == sorted(set(inner))
+    listed = bool(re.search(r"[|,]", inner)) and "<" not in inner and inner[0] != "="
+    return letters or listed or bool(re.fullmatch(r"\d+(?:-|\.\.)\d+", inner))

@@ -9,7 +9,8 @@ from functools import lru_cache
 from cliare.extract import notes
 from cliare.extract.facts import OptionRow
 from cliare.extract.option_head import Head
-from cliare.extract.pattern import match_brackets
+from cliare.grammar.notation import match_brackets
+from cliare.grammar.words import choices_in_value, type_of
 from cliare.model.shape import ValueKind
 
 DESCRIPTION_LIMIT = 4000
@@ -27,6 +28,10 @@ def option_rows(
 ) -> tuple[OptionRow, ...]:
     """One row gives two flags when it shows a flag and its negation."""
     description = description[:DESCRIPTION_LIMIT]
+    if head.apart or not head.spellings:
+        row = _described(head.value, head.value_kind, head.default, description)
+        row = replace(row, tabular=tabular, heading=heading, under=under)
+        return tuple(replace(row, spellings=(spelling,)) for spelling in head.spellings)
     spellings = [*head.spellings]
     spellings += [a for a in notes.aliases_in(description) if a.startswith("-")]
     spellings = list(dict.fromkeys(spellings))
@@ -71,21 +76,23 @@ def _described(value: str, kind: ValueKind, shown: str | None, description: str)
     if not value and (lead := re.match(r"(<[\w|.+-]+>): ", description)):  # `--rule: <a|b>: ...`
         value, kind, description = lead[1], "required", description[lead.end() :]
     default = shown if shown is not None else notes.default_in(description)
-    choices = notes.choices_in_value(value)
+    choices = choices_in_value(value)
     tag = notes.type_tag_in(description)
     name = re.sub(r"\[=.*\]$", "", value) if value[:1].isalpha() else value
     name = name.removesuffix("...")
     name = name[1:-1] if match_brackets(name).get(0) == len(name) - 1 and name[0] == "[" else name
     name = name.lstrip("=").removesuffix("...").strip()
     name = name[1:-1] if re.fullmatch(r"<[^<>]*>", name) else name
-    value_type = notes.type_of(name or tag or "", default)
+    value_type = type_of(name or tag or "", default)
     if value in ("<bool>", "<boolean>") or tag in ("boolean", "count"):
         kind = "boolean"
     elif kind == "boolean" and (tag or _IMPLIES_VALUE.search(description)):
         kind = "required"
     takes_value = kind != "boolean"
+    closed = value.lstrip("=[")[:1] == "{" if choices else notes.closes_choices(description)
     if takes_value and not choices:
         choices = notes.choices_in(description)
+    ends = value.split()[-1:] in ([";"], ["+"])
     return OptionRow(
         spellings=(),
         value_kind=kind,
@@ -93,7 +100,10 @@ def _described(value: str, kind: ValueKind, shown: str | None, description: str)
         value_type=("enum" if choices else value_type) if takes_value else None,
         summary=notes.summary_of(description),
         description=description,
+        value_count=_count_of(value) if kind == "required" else 1,
+        value_ends=(";", "+") if ends else (),
         choices=choices if takes_value else (),
+        choices_closed=closed,
         default=default if default not in ("", "[]") else None,
         env=notes.env_in(description),
         required=notes.says_required(description),
@@ -102,3 +112,11 @@ def _described(value: str, kind: ValueKind, shown: str | None, description: str)
         or notes.says_repeatable(description),
         deprecated=notes.says_deprecated(description),
     )
+
+
+def _count_of(value: str) -> int:
+    """`LOW HIGH` and `<low> <high>` are two words. `N [N ...]` and `INTEGER RANGE` are not."""
+    words = re.findall(r"<[^<>]*>|\S+", value)
+    placeholders = all(re.fullmatch(r"<[^<>]+>|[A-Z][A-Z0-9_]*", word) for word in words)
+    is_name = value.lower().split()[-1:] in (["range"], ["name"], ["list"], ["id"], ["path"])
+    return len(words) if words and placeholders and not is_name else 1

@@ -4,25 +4,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from dataclasses import replace
+from itertools import pairwise
 
 from cliare.extract import notes
 from cliare.extract.command_rows import NAME, Listed
-from cliare.extract.facts import CommandRow, OperandRow, OptionRow, Page, SectionKind
-from cliare.extract.normalise import LINE_LIMIT, Line, normalise
+from cliare.extract.facts import USAGE, CommandRow, OperandRow, OptionRow, Page, SectionKind, Source
+from cliare.extract.mentions import as_family, families_in_prose, flags_named, members
+from cliare.extract.messages import says
+from cliare.extract.normalise import BLANK, LINE_LIMIT, Line, normalise
 from cliare.extract.option_head import Head
 from cliare.extract.options import option_rows
-from cliare.extract.pattern import Pattern, parse_pattern
-from cliare.extract.rows import Operand, Row, Section, read_sections
+from cliare.extract.pointers import find_pointers
+from cliare.extract.rows import SETTING, Operand, Row, Section, read_sections
 from cliare.extract.slots import slot_words, translated
 from cliare.extract.usage import find_usage, program_stem, program_words, reads_as_prose
-from cliare.model.data import probe_data
+from cliare.grammar.notation import Pattern, parse_pattern
+from cliare.grammar.words import choices_in_value, mentions
 
 DESCRIPTION_LIMIT = 600
 MOST_EXAMPLES = 20
+MOST_FAMILIES = 40
 
 _MANUAL_TITLE = re.compile(r"\S+\(\d?\w*\) {2,}\S")
-_MENTIONED = re.compile(r"(?<![\w-])--[a-z][a-z0-9]*(?:-[a-z0-9]+)*(?![\w*<\[-])")
+_LOOKS_LIKE_OPTION = re.compile(r"\[?--?[^\W_]|(?i:usage): \S")
 _INLINE_ALIASES = re.compile(r"alias(?:es)?: +(.+)", re.IGNORECASE)
 _WORD_LIST = re.compile(r"[\w:-]+(?:, [\w:-]+)+")
 _BANNER = re.compile(r"\d+\.\d+|https?://|@\w+\.|copyright|^\W|  |^(error|warn\w*|note)\b", re.I)
@@ -38,17 +43,24 @@ def parse_page(
     usage, used = find_usage(lines, names)
     names |= {program_stem(pattern.split()[0]) for pattern in usage[:1] if not names}
     sections = read_sections(lines, used, names)
-    options = tuple(row for section in sections for row in _options(section))
+    whole = " ".join(line.text for line in lines)
+    families = list(_families(sections, whole))
+    options = (*_option_rows(sections), *(row for _, rows in families for row in rows))
     description = _description(sections, is_manual)
-    mentioned = _mentioned(options)
-    listed = {spelling for row in options for spelling in row.spellings} if mentioned else ()
+    operands = [row for section in sections for row in _operands(section)]
+    unread = _unread(sections, lines)
+    listed = {spelling for row in options for spelling in row.spellings}
+    described = flags_named(row.description for row in options)
+    mentioned = (*(n for n in described if n[1] == "-"), *flags_named(u.text for u in unread))
     slots = slots or slot_words(usage, sections)
     return Page(
         usage=tuple(parse_pattern(translated(line, slots)) for line in dict.fromkeys(usage)),
         slots=slots,
         options=options,
         commands=tuple(row for section in sections for row in _commands(section)),
-        operands=tuple(row for section in sections for row in _operands(section)),
+        operands=tuple(row for row in operands if not SETTING.match(row.name)),
+        settings=tuple(_settings(operands)),
+        families=tuple(dict.fromkeys([*(name for name, _ in families), *families_in_prose(whole)])),
         option_patterns=tuple(p for section in sections for p in _option_patterns(section)),
         summary=notes.summary_of(description.partition("\n")[0]),
         description=" ".join(description.split())[:DESCRIPTION_LIMIT],
@@ -56,8 +68,13 @@ def parse_page(
         examples=tuple(dict.fromkeys(_examples(sections, names)))[:MOST_EXAMPLES],
         example_notes=tuple(_example_notes(sections))[:MOST_EXAMPLES],
         fields=tuple(name for section in sections for name in _fields(section)),
-        mentioned_flags=tuple(name for name in mentioned if name not in listed),
-        pointers=_pointers(lines),
+        mentioned_flags=tuple(name for name in dict.fromkeys(mentioned) if name not in listed),
+        stray_flags=tuple(name for name in flags_named([whole]) if name not in listed),
+        topics=tuple(word for section in sections for word in _topics(section)),
+        sources=_sources(sections, sorted(lines[n].number for n in used if lines[n].number)),
+        unread=tuple(sorted({line.number for line in unread})),
+        is_partial=says("partial_help", whole),
+        pointers=find_pointers(lines),
         is_manual=is_manual,
     )
 
@@ -75,12 +92,29 @@ def _is_described(row: Row) -> bool:
     return isinstance(head, Head) and (head.listed or (head.delimited and bool(row.description)))
 
 
+def _option_rows(sections: list[Section]) -> Iterator[OptionRow]:
+    """Beside a table of its own, a row among the examples is as likely an example."""
+    tables = (s for s in sections if s.kind != SectionKind.EXAMPLES)
+    has_table = any(_is_described(row) for section in tables for row in section.rows)
+    for section in sections:
+        rows = _options(section)
+        is_example = has_table and section.kind == SectionKind.EXAMPLES
+        yield from (replace(row, tabular=False) for row in rows) if is_example else rows
+
+
+def _settings(operands: list[OperandRow]) -> Iterator[OperandRow]:
+    for row in operands:
+        if SETTING.match(row.name):
+            yield replace(row, name=row.name.partition("=")[0])
+
+
 def _options(section: Section) -> Iterator[OptionRow]:
     rows = [row for row in section.rows if isinstance(row.head, Head)]
     # In a table, a row with a long name may have only a single space before its description.
-    is_table = section.kind == SectionKind.OPTIONS or (
-        len(rows) > 4 and sum(map(_is_described, rows)) > 0.7 * len(rows)
-    )
+    is_table = section.kind == SectionKind.OPTIONS
+    if len(rows) > 4:
+        has_prose = any(line.text for line in section.prose)
+        is_table |= sum(map(_is_described, rows)) > 0.7 * len(rows) or not has_prose
     for row in rows:
         if isinstance(head := row.head, Head):
             under = row.parent.head if row.parent else None
@@ -132,15 +166,22 @@ def _operands(section: Section) -> Iterator[OperandRow]:
                 summary=notes.summary_of(text),
                 required=True if marked else False if head[0] == "[" else None,
                 variadic="..." in head or "[array]" in text,
-                choices=notes.choices_in_value(head) or notes.choices_in(text),
+                choices=choices_in_value(head) or notes.choices_in(text),
             )
 
 
 def _option_patterns(section: Section) -> Iterator[Pattern]:
-    if section.kind == SectionKind.OPTIONS:
-        for line in section.prose:
-            if line.text.startswith("[-"):
-                yield parse_pattern(line.text)
+    for line in section.prose:
+        if shown := _option_pattern(section, line):
+            yield parse_pattern(shown)
+
+
+def _option_pattern(section: Section, line: Line) -> str:
+    """`[-a] [-b N]` under a heading for options, or after one on the same line."""
+    label, _, rest = line.text.partition(": [-")
+    if rest and len(label) < 40 and mentions(label, "headings", "options"):
+        return f"[-{rest}"
+    return line.text if section.kind == SectionKind.OPTIONS and line.text.startswith("[-") else ""
 
 
 def _paragraphs(lines: list[Line]) -> Iterator[list[str]]:
@@ -206,6 +247,14 @@ def _example_notes(sections: list[Section]) -> Iterator[str]:
                 yield note[: notes.SUMMARY_LIMIT]
 
 
+def _topics(section: Section) -> Iterator[str]:
+    """The words of a table of topics, and those in a table of commands that no row took."""
+    if section.kind == SectionKind.COMMANDS or mentions(section.heading, "headings", "topics"):
+        for line in (line for line in section.prose if line.indent > section.indent >= 0):
+            cell = re.split(r" {2,}|: ", line.text[:200])[0]
+            yield from re.findall(r"[a-z][\w-]+", cell) if cell.count(" ") < 6 else ()
+
+
 def _fields(section: Section) -> Iterator[str]:
     if section.kind == SectionKind.FIELDS:
         for line in section.prose:
@@ -214,28 +263,42 @@ def _fields(section: Section) -> Iterator[str]:
                 yield from names
 
 
-def _mentioned(options: tuple[OptionRow, ...]) -> list[str]:
-    texts = (row.description for row in options if "--" in row.description)
-    return list(dict.fromkeys(name for text in texts for name in _MENTIONED.findall(text)))
+def _families(sections: list[Section], text: str) -> Iterator[tuple[str, list[OptionRow]]]:
+    """Each pattern that a row gives, with the flags that the page says it stands for."""
+    rows = (row for section in sections for row in section.rows)
+    heads = [(row.head, row) for row in rows if isinstance(row.head, Head) and row.head.patterns]
+    for head, row in heads[:MOST_FAMILIES]:
+        plain = replace(head, spellings=["-x"], apart=True)
+        like = option_rows(plain, _text(row), tabular=True, heading="", under=None)[0]
+        for pattern in (pattern for pattern in head.patterns if pattern[0] == "-"):
+            yield as_family(pattern), list(members(pattern, like, text))
 
 
-@cache
-def _pointer_patterns() -> list[tuple[tuple[str, ...], str, str, re.Pattern[str]]]:
-    found = []
-    for pointer in probe_data("help-words")["pointers"]:
-        words = " ".join(pointer["args"])
-        # A bare word counts only as the end of a quoted command line.
-        lead = r"""['"`][^'"`]{1,80} """ if words.isalpha() else r"(?<![\w-])"
-        tail = r"""['"`]""" if words.isalpha() else r"(?![\w-])"
-        pattern = re.compile(lead + re.escape(words) + tail)
-        found.append((tuple(pointer["args"]), words, pointer.get("needs", ""), pattern))
+def _unread(sections: list[Section], lines: list[Line]) -> list[Line]:
+    """Lines that were cut, and lines that start like an option or usage and are in no row."""
+    found = [line for line in lines if line.cut]
+    for section in (section for section in sections if section.kind != SectionKind.EXAMPLES):
+        for before, line in pairwise([BLANK, *section.prose]):
+            runs_on = before.number == line.number - 1 and before.text[:1].isalpha()
+            if _LOOKS_LIKE_OPTION.match(line.text) and not (
+                runs_on or _option_pattern(section, line)
+            ):
+                found.append(line)
     return found
 
 
-def _pointers(lines: list[Line]) -> tuple[tuple[str, ...], ...]:
-    texts = [t for line in lines if "help" in (t := line.text) or "ommand" in t or "global" in t]
-    return tuple(
-        args
-        for args, words, needs, pattern in _pointer_patterns()
-        if any(words in text and needs in text.lower() and pattern.search(text) for text in texts)
-    )
+def _sources(sections: list[Section], usage: list[int]) -> dict[str, Source]:
+    found = {USAGE: Source("usage_block", usage[0], usage[-1])} if usage else {}
+    for row in (row for section in sections for row in section.rows):
+        head = row.head
+        if isinstance(head, Head):
+            names = [*head.spellings, *head.negatable.values()]
+        elif isinstance(head, Listed):
+            names = [
+                word for words in head.heads for word in words.split()[:4] if word[0].isalnum()
+            ]
+        else:
+            continue
+        for name in names:
+            found.setdefault(name, Source(head.rule, row.first, row.last))
+    return found

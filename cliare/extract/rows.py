@@ -9,10 +9,12 @@ from cliare.extract.command_rows import Listed, RowContext, read_command_row
 from cliare.extract.facts import SectionKind
 from cliare.extract.headings import is_heading, kind_of
 from cliare.extract.normalise import Line
-from cliare.extract.option_head import Head, parse_head, split_cells
+from cliare.extract.option_head import Head
+from cliare.extract.option_layouts import read_option_grid, read_option_row
 from cliare.extract.usage import program_words
 
 _OPERAND = re.compile(r"(\* +)?([<\[{]?[^\s:]*[^\s:.](?: [^\s]*[>\]])?(?: ?\.\.\.)?)(?: {2,}|$)")
+SETTING = re.compile(r"[a-z][\w-]*=[^\s:=]+(?: {2,}\S|$)")
 _SHORT_ALIAS = re.compile(r"\w{1,3}, ")
 _HOLDS_COMMANDS = (SectionKind.UNKNOWN, SectionKind.COMMANDS)
 
@@ -45,6 +47,9 @@ class Row:
     described_below: bool = False
     #: The column of the name that follows a short alias, as in `ls, list`.
     name_at: int = 0
+    #: The numbers of its first and last lines.
+    first: int = 0
+    last: int = 0
 
 
 def read_sections(lines: list[Line], skip: set[int], names: frozenset[str]) -> list[Section]:
@@ -80,6 +85,11 @@ class _Walker:
         self.row = None
 
     def read(self, number: int, line: Line) -> None:
+        self._place(number, line)
+        if self.row:
+            self.row.first, self.row.last = self.row.first or line.number, line.number
+
+    def _place(self, number: int, line: Line) -> None:
         row = self.row
         if row and line.indent > row.indent and self._belongs_to(row, number, line):
             return
@@ -139,9 +149,9 @@ class _Walker:
         return False
 
     def _head(self, number: int, line: Line) -> Head | None:
-        if line.text[0] not in "-[*" or (line.text[0] == "[" and "  " not in line.text):
+        if line.text[0] not in "-[*+" or (line.text[0] == "[" and "  " not in line.text):
             return None
-        return parse_head(line.text, line.boxed, lambda at: self._aligned(number, at))
+        return read_option_row(line.text, line.boxed, lambda at: self._aligned(number, at))
 
     def _belongs_to(self, row: Row, number: int, line: Line) -> bool:
         """Take an indented line as more of the open row, or as a row nested in it."""
@@ -149,6 +159,9 @@ class _Walker:
             3 if line.text[0] == "#" else 1
         )
         if isinstance(row.head, Head):
+            in_long_column = row.head.long_at == line.indent - row.indent
+            if in_long_column and line.text.startswith("--"):
+                return False
             if not in_description and self._starts_next_option(row, number, line):
                 return False
             if self._finish_value(row, row.head, line):
@@ -209,12 +222,11 @@ class _Walker:
         return True
 
     def _several_options(self, line: Line) -> bool:
-        cells = split_cells(line.text) if line.text[0] == "-" and not line.boxed else []
-        if len(cells) < 2 or self.section.kind == SectionKind.EXAMPLES:
+        cells = read_option_grid(line.text) if line.text[0] == "-" and not line.boxed else []
+        if not cells or self.section.kind == SectionKind.EXAMPLES:
             return False
-        for at, cell in cells:
-            if head := parse_head(cell, False, lambda _: False):
-                self._add(replace(head, listed=True), Line(line.indent + at, line.text), None)
+        for at, head in cells:
+            self._add(head, replace(line, indent=line.indent + at), None)
         return True
 
     def _option(self, number: int, line: Line, parent: Row | None) -> bool:
@@ -231,13 +243,23 @@ class _Walker:
             return False
         if self.section.kind == SectionKind.EXAMPLES and not has_gap:
             return False
+        if in_paragraph and has_gap and self._among_other_rows(number):
+            head = replace(head, delimited=False)
         if parent is None and self.row and self.row.parent and self.row.indent == line.indent:
             parent = self.row.parent
         self._add(head, line, parent)
         return True
 
+    def _among_other_rows(self, number: int) -> bool:
+        """Whether it ends a table of things that are no flags, such as `N-M` and `-M`."""
+        before, after = self.lines[number - 1], self.lines[number + 1 : number + 2]
+        is_last = not (after and after[0].text)
+        return is_last and before.indent == self.lines[number].indent and "  " in before.text
+
     def _table_row(self, number: int, line: Line) -> bool:
         kind, text = self.section.kind, line.text
+        if line.indent and kind != SectionKind.EXAMPLES and SETTING.match(text):
+            return self._operand(line)
         titled = text.endswith(":") and " " in text and not program_words(text, self.names)
         if line.indent < self.section.indent or titled:
             return False
@@ -255,7 +277,9 @@ class _Walker:
         if below and text.endswith(":") and re.match(r"- |\S+:( |$)", below[0].text):  # YAML
             return False
         described = text[0].islower() and bool(below) and below[0].indent > line.indent
-        if not indented and not (announced and (described or re.search(r"  |, | - ", text))):
+        ends_grid = self._in_list() and bool(self.lines[number - 1].text) and " " not in text
+        laid_out = described or ends_grid or re.search(r"  |, | - ", text)
+        if not indented and not (announced and laid_out):
             return False
         prose = self.section.prose
         follows_prose = bool(prose) and prose[-1] is self.lines[number - 1]
@@ -283,19 +307,23 @@ class _Walker:
 
     def _listed(self, number: int, line: Line, announced: bool) -> Listed | None:
         below = self.lines[number + 1] if number + 1 < len(self.lines) else None
-        head = self.row.head if self.row else None
         context = RowContext(
             announced=announced,
             names=self.names,
             aligned=lambda at: self._aligned(number, at),
             described_below=below is not None and below.indent > line.indent,
-            in_list=isinstance(head, Listed) and len(head.heads) > 1,
+            in_list=self._in_list(),
         )
         return read_command_row(line.text, context)
+
+    def _in_list(self) -> bool:
+        head = self.row.head if self.row else None
+        return isinstance(head, Listed) and len(head.heads) > 1
 
     def _add(self, head: Head | Listed, line: Line, parent: Row | None) -> None:
         at = head.description_at
         column = None if at is None else line.indent + at
         description = [head.description] if head.description else []
         self.row = Row(head, line.indent, column, description, parent, name_at=_name_at(line))
+        self.row.first = self.row.last = line.number
         self.section.rows.append(self.row)

@@ -13,7 +13,7 @@ from cliare.extract.command_rows import Listed
 from cliare.extract.facts import SectionKind
 from cliare.extract.option_head import Head
 from cliare.extract.rows import Section
-from cliare.extract.words import vocabulary, words_of
+from cliare.grammar.words import vocabulary, words_of
 
 #: Singular and plural agree in at least this many letters.
 _STEM = 5
@@ -33,6 +33,12 @@ def slot_words(usage: list[str], sections: list[Section]) -> tuple[tuple[str, st
         if len(section.heading.split()) <= 2:
             ours = "options" if isinstance(head, Head) else "command"
             found |= {word: ours for word in sorted(words) if word[:_STEM] in stems}
+    for section in sections[:20]:
+        # `tool [arguments] FILE` over a table of flags with the heading "Arguments".
+        word = section.heading.lower()
+        lists_flags = bool(section.rows) and all(isinstance(r.head, Head) for r in section.rows)
+        if lists_flags and any(f"[{word}] " in line for line in usage[:5]) and word in known:
+            found |= {word: "options"} if section.kind == SectionKind.ARGUMENTS else {}
     return tuple(found.items())
 
 

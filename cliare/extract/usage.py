@@ -9,9 +9,10 @@ from __future__ import annotations
 import re
 
 from cliare.extract.normalise import LINE_LIMIT, Line
-from cliare.extract.words import vocabulary
+from cliare.grammar.words import vocabulary
 
 MOST_PATTERNS = 5000
+PATTERN_LIMIT = 2 * LINE_LIMIT
 
 _LABEL = re.compile(r"([^\s:<\[][^:<\[]{0,30}?) ?:(?:\s+|$)")
 _USAGE_OF = re.compile(r"usage of (\S+(?: \S+)?):$", re.IGNORECASE)
@@ -117,6 +118,8 @@ def _read_block(
             if _is_sentence(text) or (line.indent < min(column, 1) and first):
                 break
             block.append(text)
+        elif _is_verb_row(block, text) and line.indent > column:
+            block.append(f"{leader} {text}")
         elif (
             after_blank
             or _OPTION_ROW.match(text)
@@ -125,8 +128,9 @@ def _read_block(
         ):
             break
         elif _continues(block[-1], text, line.indent + bool(first) > column):
-            if len(block[-1]) < LINE_LIMIT:
-                block[-1] += " " + text
+            if len(block[-1]) > PATTERN_LIMIT:
+                break  # the rest is counted as unread
+            block[-1] += " " + text
         elif text[0] == "(":  # a remark on the pattern above
             pass
         elif (
@@ -139,6 +143,17 @@ def _read_block(
         end = number + 1
     patterns += filter(None, block)
     return end
+
+
+def _is_verb_row(block: list[str], text: str) -> bool:
+    """Under a program that stands with its flags alone, each line may start with a command.
+
+    kiln [--oven <id>]
+        load <batch> [--glazed]
+    """
+    has_only_flags = re.fullmatch(r"\S+(?: \[-.*\])?", block[0])
+    is_closed = block[-1].count("[") == block[-1].count("]")
+    return bool(has_only_flags and is_closed and re.match(r"[a-z][\w-]+ (?:<\w|\[[-<])", text))
 
 
 def _continues(pattern: str, text: str, indented: bool) -> bool:
@@ -172,6 +187,8 @@ def _is_sentence(text: str) -> bool:
 
 def _without_description(text: str) -> str:
     text = _REMARK.sub("", text) if text.endswith(")") else text
+    if sentence := re.search(r"[>\]]: [a-z]+ [a-z]+ ", text):  # `tool <file>: what it does`
+        return text[: sentence.start() + 1]
     for found in _DESCRIPTION.finditer(text):
         head = text[: found.start(1)]
         if head.count("[") == head.count("]") and (" " in head or found[1] != "  "):
@@ -185,7 +202,8 @@ def _find_unlabelled(
     """Some pages open with the pattern itself: `tool build <target> [options]`."""
     filled = [(number, line) for number, line in enumerate(lines[:12]) if line.text]
     for position, (number, line) in enumerate(filled[:3]):
-        known = _starts_with_program(line.text, names)
+        under_banner = position == 1 and line.text.split()[0] == filled[0][1].text.split()[0]
+        known = under_banner or _starts_with_program(line.text, names)
         if line.indent > 2 or not (known or position == 0) or _is_sentence(line.text):
             continue
         words = re.fullmatch(r"[\w./-]+((?: [a-z][\w:-]*){0,4})( [\[<].*)?", line.text)

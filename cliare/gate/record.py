@@ -10,10 +10,8 @@ from typing import Any, get_args
 
 from cliare.checks.base import Verdict
 from cliare.checks.registry import run_checks
-from cliare.infer.bodies import Result
 from cliare.infer.flags import FlagClaim
 from cliare.infer.inference import Inference, infer
-from cliare.infer.node import Answer
 from cliare.model.baseline import (
     Baseline,
     BaselineCheck,
@@ -27,6 +25,8 @@ from cliare.model.evidence import CommandPath, Purpose
 from cliare.model.saved import SavedScan
 from cliare.model.settings import Settings
 from cliare.model.shape import BELIEVED, Command, OutputContract
+from cliare.observe.bodies import Result
+from cliare.observe.node import Answer
 from cliare.scanning.models import kept_model
 from cliare.scanning.replay import recall
 
@@ -41,8 +41,8 @@ def baseline_of(scan: SavedScan) -> Baseline:
     model = kept_model(scan.folder, card.model)
     # The scan may have been rescored with other [effects] than it was run with.
     effects = {" ".join(c.path): c.effect for c in scan.shape.commands if c.effect != "unknown"}
-    knowledge = recall(scan, Settings())
-    inference = infer(knowledge, model)
+    facts = recall(scan, Settings())
+    inference = infer(facts, model)
     believed = [c for c in inference.shape.commands if c.confidence >= BELIEVED]
     commands = {" ".join(c.path): _command(inference, c) for c in believed}
     for key, effect in effects.items():
@@ -55,7 +55,7 @@ def baseline_of(scan: SavedScan) -> Baseline:
         version=card.target.version,
         model=card.model,
         profile=card.coverage.profile,
-        context=knowledge.run.context,
+        context=facts.run.context,
         containment=card.coverage.containment,
         total=card.score.total,
         subscores={name: subscore.score for name, subscore in card.subscores.items()},

@@ -1,1 +1,1 @@
-"""Internal. Observations to signals, claims and the shape, as pure functions."""
+"""Weighs facts into claims, and projects the shape and the index."""

@@ -33,6 +33,8 @@ class Claim:
     prior: float
     terms: tuple[Term, ...]
     confidence: float
+    #: The confidence of the command above it or around it, where that is lower than its own sum.
+    ceiling: float | None = None
 
     @property
     def evidence(self) -> tuple[str, ...]:
@@ -40,8 +42,14 @@ class Claim:
         return tuple(sorted(ids, key=lambda probe_id: (len(probe_id), probe_id)))
 
 
-def weigh(kind: ClaimKind, statement: str, signals: Iterable[Signal], model: ScoreModel) -> Claim:
-    """A signal that the model does not know counts for nothing, so old models stay loadable."""
+def weigh(
+    kind: ClaimKind,
+    statement: str,
+    signals: Iterable[Signal],
+    model: ScoreModel,
+    ceiling: float = 1.0,
+) -> Claim:
+    """Sums the signals. One that the model lacks counts for nothing, so old models still load."""
     claim_model = model.file.claims[kind]
     weights = claim_model.signals
     known = [signal for signal in signals if signal.name in weights]
@@ -56,5 +64,7 @@ def weigh(kind: ClaimKind, statement: str, signals: Iterable[Signal], model: Sco
     )
     prior = claim_model.prior
     total = math.log(prior / (1 - prior)) + sum(t.log_odds for t in terms if t.counted)
-    confidence = 1 / (1 + math.exp(-max(-30.0, min(30.0, total))))
-    return Claim(kind, statement, prior, terms, min(round(confidence, 4), 0.9999))
+    own = min(round(1 / (1 + math.exp(-max(-30.0, min(30.0, total)))), 4), 0.9999)
+    return Claim(
+        kind, statement, prior, terms, min(own, ceiling), ceiling if ceiling < own else None
+    )

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from cliare.effects.words import Judgement, flag_effect
 from cliare.extract.messages import precondition_in
 from cliare.extract.notes import says_deprecated
-from cliare.extract.pattern import render
-from cliare.infer.bodies import Body, Result, bodies, demanded_operand
+from cliare.grammar.notation import render
 from cliare.infer.claims import Claim, Signal, weigh
-from cliare.infer.effects import Judgement
-from cliare.infer.knowledge import Knowledge
-from cliare.infer.node import Answer, CommandNode, Existence
-from cliare.infer.reader import exit_code
-from cliare.infer.thwarted import is_thwarted
-from cliare.infer.usage import has_command_slot
-from cliare.model.evidence import Purpose
+from cliare.model.evidence import CommandPath, Purpose
 from cliare.model.score_model import ScoreModel
-from cliare.model.shape import BELIEVED, Command, Positional, Precondition, RuntimeState
+from cliare.model.shape import BELIEVED, Command, Positional, Precondition, RuntimeState, Setting
+from cliare.observe.bodies import Body, Result, bodies, demanded_operand
+from cliare.observe.facts import Facts, parent_takes_operands
+from cliare.observe.node import Answer, CommandNode, Existence
+from cliare.observe.reader import exit_code
+from cliare.observe.thwarted import is_thwarted
+from cliare.observe.usage import has_command_slot
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,64 +29,83 @@ class CommandClaims:
     bodies: tuple[Body, ...]
 
 
+def weigh_existence(facts: Facts, model: ScoreModel) -> dict[CommandPath, Claim]:
+    """The claim that each candidate exists. A command is no surer than the way to it."""
+    claims: dict[CommandPath, Claim] = {}
+    for path, node in sorted(facts.nodes.items()):
+        signals = _existence_signals(facts, node, bodies(facts, node))
+        ceiling = claims[path[:-1]].confidence if path else 1.0
+        claims[path] = weigh("command", "the command exists", signals, model, ceiling)
+    return claims
+
+
 def command_claims(
-    knowledge: Knowledge, node: CommandNode, model: ScoreModel, ceiling: float
+    facts: Facts, node: CommandNode, model: ScoreModel, exists: Claim
 ) -> CommandClaims:
-    """`ceiling` is the parent's confidence: a command is no surer than the way to it."""
-    runs = bodies(knowledge, node)
-    signals = _existence_signals(knowledge, node, runs)
-    exists = weigh("command", "the command exists", signals, model)
-    blocked = _preconditions(knowledge, node, runs, model)
+    runs, grammar = bodies(facts, node), facts.grammar(node)
+    blocked = _preconditions(facts, node, runs, model)
     believed = tuple(kind for kind, claim in blocked.items() if claim.confidence >= BELIEVED)
-    operands, operand_claim = _operands(knowledge, node, runs, model)
-    judged = knowledge.effect(node)
-    only_dispatches = knowledge.grammar(node).is_group and all(map(has_command_slot, node.patterns))
+    operands, operand_claim = _operands(facts, node, runs, model)
+    judged = facts.effect(node)
+    only_dispatches = grammar.is_group and all(map(has_command_slot, node.patterns))
     if only_dispatches and "declared" not in judged.reasons:  # its summary speaks of its commands
         judged = Judgement("unknown")
     shown = tuple(node.listings.values())[:1] or ((node.help.record.id,) if node.help else ())
     reasons = [Signal(f"effect_{reason}", shown) for reason in judged.reasons]
     effect = weigh("effect", f"its effect is {judged.effect}", reasons, model)
-    claims = (exists, *filter(None, [operand_claim]), *blocked.values(), *[effect] * bool(reasons))
+    claims = (exists, *filter(None, [operand_claim]), *blocked.values())
+    if reasons:
+        claims += (effect,)
     page = node.help.page if node.help else None
     ids = {probe_id for claim in claims for probe_id in claim.evidence}
     command = Command(
         path=node.path,
-        argv=(knowledge.run.target.name, *node.path),
+        argv=(facts.run.target.name, *node.path),
         summary=node.best_summary,
         description=page.description if page and page.description != node.best_summary else "",
-        usage=tuple(dict.fromkeys(map(render, knowledge.grammar(node).patterns))),
+        usage=tuple(dict.fromkeys(map(render, grammar.patterns))),
+        forms=grammar.forms,
+        flag_families=grammar.families,
+        settings=tuple(
+            Setting(
+                name=row.name,
+                summary=row.summary,
+                effect=flag_effect(row.name, row.summary, "value"),
+            )
+            for row in grammar.settings
+        ),
+        pages=tuple(found.record.id for found in (node.nearest_help, *node.more) if found),
         aliases=tuple(node.aliases),
         positionals=operands or (),
         positionals_known=operands is not None,
         examples=page.examples if page else (),
         example_notes=page.example_notes if page else (),
         effect=judged.effect if effect.confidence >= BELIEVED else "unknown",
+        effect_declared="declared" in judged.reasons,
         preconditions=believed,
         deprecated=says_deprecated(node.best_summary),
-        runtime_state=_state({signal.name for signal in signals}, believed),
-        confidence=min(exists.confidence, ceiling),
+        runtime_state=_state({s.name for s in _existence_signals(facts, node, runs)}, believed),
+        confidence=exists.confidence,
         evidence=tuple(sorted(ids, key=lambda probe_id: (len(probe_id), probe_id))),
     )
     return CommandClaims(node, command, claims, tuple(runs))
 
 
-def _existence_signals(knowledge: Knowledge, node: CommandNode, runs: list[Body]) -> list[Signal]:
+def _existence_signals(facts: Facts, node: CommandNode, runs: list[Body]) -> list[Signal]:
     signals = [Signal(name, (probe_id,)) for name, probe_id in node.listings.items()]
-    verdict, evidence = knowledge.existence(node)
+    verdict, evidence = facts.existence(node)
     if node.parent is None:
-        return [Signal("is_target", evidence or tuple(knowledge.records)[:1])]
+        return [Signal("is_target", evidence or tuple(facts.records)[:1])]
     if verdict is Existence.REJECTED:
         signals.append(Signal("rejected_like_nonsense", evidence))
     elif verdict is Existence.ACCEPTED:
         own = node.help and node.help.answer is Answer.OWN_PAGE
         name = "own_page" if own else "other_page" if node.help else "answered_unlike_nonsense"
         signals.append(Signal(name, evidence))
-    elif verdict is Existence.LIKE_NONSENSE and knowledge.parent_takes_operands(node):
+    elif verdict is Existence.LIKE_NONSENSE and parent_takes_operands(node):
         signals.append(Signal("taken_for_operand", evidence))
     elif (
-        verdict is Existence.LIKE_NONSENSE
-        and knowledge.others_have_pages(node)
-        and not node.is_help_command
+        verdict is Existence.LIKE_NONSENSE and node.siblings_have_pages and not node.is_help_command
     ):
         signals.append(Signal("answered_like_nonsense", evidence))
     failed = [r for r in node.parent.of(Purpose.UNKNOWN_COMMAND) if exit_code(r.observation)]
@@ -109,7 +128,7 @@ def _state(signals: set[str], preconditions: tuple[Precondition, ...]) -> Runtim
 
 
 def _preconditions(
-    knowledge: Knowledge, node: CommandNode, runs: list[Body], model: ScoreModel
+    facts: Facts, node: CommandNode, runs: list[Body], model: ScoreModel
 ) -> dict[Precondition, Claim]:
     signals: dict[Precondition, list[Signal]] = {}
     # A success in the same scan shows that nothing stands in the way.
@@ -117,10 +136,10 @@ def _preconditions(
         if body.precondition:
             name = "error_names_it" if body.named else "connection_blocked"
             signals.setdefault(body.precondition, []).append(Signal(name, (body.record.id,)))
-    refuted = knowledge.existence(node)[0] is Existence.REJECTED
+    refuted = facts.existence(node)[0] is Existence.REJECTED
     for found in () if node.help or refuted else node.helps:
         if found.answer is Answer.ERROR and not is_thwarted(found.record):
-            kind = precondition_in("\n".join(knowledge.reader.message(node, found.record)))
+            kind = precondition_in("\n".join(facts.reader.message(node, found.record)))
             if kind and kind != "fixture_required":
                 signals.setdefault(kind, []).append(Signal("help_is_gated", (found.record.id,)))
     return {
@@ -130,10 +149,10 @@ def _preconditions(
 
 
 def _operands(
-    knowledge: Knowledge, node: CommandNode, runs: list[Body], model: ScoreModel
+    facts: Facts, node: CommandNode, runs: list[Body], model: ScoreModel
 ) -> tuple[tuple[Positional, ...] | None, Claim | None]:
     """A bare call corrects the usage line in either direction."""
-    grammar = knowledge.grammar(node)
+    grammar = facts.grammar(node)
     operands, source = grammar.operands, node.nearest_help
     signals = [Signal("usage_line", (source.record.id,))] if source and operands is not None else []
     bare = next((body for body in runs if body.record.probe.purpose is Purpose.BARE), None)

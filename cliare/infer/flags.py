@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from cliare.infer.bodies import Body, Result
+from cliare.effects.words import flag_effect
+from cliare.extract.facts import OptionRow
 from cliare.infer.claims import Claim, Signal, weigh
-from cliare.infer.effects import flag_effect
-from cliare.infer.flag_trials import DOUBTING, Outcome, Trial
-from cliare.infer.grammar import ListedFlag
-from cliare.infer.knowledge import Knowledge
-from cliare.infer.node import CommandNode
-from cliare.infer.reader import exit_code
 from cliare.infer.scope import Placed
 from cliare.model.evidence import Purpose
 from cliare.model.score_model import ScoreModel
 from cliare.model.shape import Flag, ValueKind
+from cliare.observe.bodies import Body, Result
+from cliare.observe.facts import Facts
+from cliare.observe.flag_trials import DOUBTING, Outcome, Trial
+from cliare.observe.listed_flags import ListedFlag
+from cliare.observe.node import CommandNode
+from cliare.observe.reader import exit_code
 
 _SYNONYMS = re.compile(r"(?:'[\w-]{1,40}' or ){1,4}'[\w-]{1,40}'(?=:)")
 _effect_of = lru_cache(maxsize=16384)(flag_effect)
@@ -35,12 +37,12 @@ class FlagClaim:
 
 
 class FlagJudge:
-    def __init__(self, knowledge: Knowledge, model: ScoreModel) -> None:
-        self.knowledge, self.model = knowledge, model
+    def __init__(self, facts: Facts, model: ScoreModel) -> None:
+        self.facts, self.model = facts, model
         #: The first trial with each outcome of the same row, on any page.
         self.by_row: dict[object, list[Trial]] = {}
-        for path, by_name in knowledge.trials.by_command.items():
-            listed = knowledge.grammar(knowledge.tree.nodes[path]).flags
+        for path, by_name in facts.trials.by_command.items():
+            listed = facts.grammar(facts.nodes[path]).flags
             for name, trials in by_name.items():
                 if name in listed and listed[name].row.summary:
                     kept = self.by_row.setdefault(listed[name].key, [])
@@ -67,18 +69,21 @@ class FlagJudge:
     def judge(self, placed: Placed, runs: tuple[Body, ...], ceiling: float) -> FlagClaim:
         node, listed = placed.node, placed.listed
         row = listed.row
-        trials = self.knowledge.trials.of(node.path, row.name)
+        trials = self.facts.trials.of(node.path, row.name)
         elsewhere = self.by_row.get(listed.key, [])
         signals = [Signal(name, (probe_id,)) for name, probe_id in listed.listings.items()]
         passed = [t.evidence for t in trials if t.outcome not in DOUBTING]
         if placed.is_global and not passed:
-            below = (
-                t for n in placed.repeated_on for t in self.knowledge.trials.of(n.path, row.name)
-            )
-            scoped = [t] if (t := self.knowledge.trials.scope.get(row.name)) else []
+            below = (t for n in placed.repeated_on for t in self.facts.trials.of(n.path, row.name))
+            scoped = [t] if (t := self.facts.trials.scope.get(row.name)) else []
             passed = [t.evidence for t in (*scoped, *below) if t.outcome not in DOUBTING]
         passed += _used_with_success(node, row.spellings)
         rejected = [t.evidence for t in trials if t.outcome is Outcome.REJECTED]
+        if _needs_its_value(listed, self.facts.grammar(node).flags):
+            rejected = []
+        refuted = bool(rejected) and not passed
+        if refuted and (working := self._working_alias(node, row)):
+            row, passed = replace(row, spellings=(working[0],)), [working[1]]
         if passed:
             signals.append(Signal("parser_accepted", tuple(passed[:1])))
         elif rejected:
@@ -87,24 +92,31 @@ class FlagJudge:
             known = other.outcome is not Outcome.REJECTED
             name = "same_row_accepted" if known else "same_row_rejected"
             signals.append(Signal(name, (other.evidence,)))
-        claim = weigh("flag", f"the flag {row.name} exists", signals, self.model)
+        claim = weigh("flag", f"the flag {row.name} exists", signals, self.model, ceiling)
         telling = trials + elsewhere
         kind, shown_by = self._value_kind(row.value_kind, telling)
+        if rejected and passed and not refuted and trials[0].outcome is Outcome.REJECTED:
+            kind, shown_by = "required", passed[0]  # refused bare, and then taken with a value
         choices = next((t.choices for t in telling if t.choices), ()) or row.choices
         choices = _with_synonyms(choices, row.description)
-        short = next((spelling for spelling in row.spellings if len(spelling) == 2), None)
+        aliases = [s for s in row.spellings[1:] if not self._is_refused(node, s)]
+        short = next((spelling for spelling in (row.name, *aliases) if len(spelling) == 2), None)
         has_value = kind != "boolean"
         value = (row.value_name or "") if has_value else None
         flag = Flag.model_construct(
             command_path=node.path,
             name=row.name,
             short=short,
-            aliases=tuple(spelling for spelling in row.spellings[1:] if spelling != short),
+            aliases=tuple(spelling for spelling in aliases if spelling != short),
             summary=row.summary,
             value_kind=kind,
             value_name=row.value_name if has_value else None,
             value_type=("enum" if choices else row.value_type) if has_value else None,
+            value_count=row.value_count if kind == "required" else 1,
+            value_ends=row.value_ends if has_value else (),
             choices=choices if has_value else (),
+            choices_closed=bool(choices)
+            and ((row.choices_closed and listed.advertised) or any(t.choices for t in telling)),
             default=row.default,
             env=row.env,
             required=_is_required(listed, runs),
@@ -114,11 +126,23 @@ class FlagJudge:
             negates=row.negates,
             effect=_effect_of(row.name, row.summary, value, bool(choices), "".join(node.path[-1:])),
             runtime_confirmed=bool(passed),
-            confidence=min(claim.confidence, ceiling),
+            confidence=claim.confidence,
             evidence=tuple(dict.fromkeys((*claim.evidence, *filter(None, [shown_by])))),
         )
         takes_value = shown_by if kind == "required" else None
-        return FlagClaim(flag, claim, listed, bool(rejected) and not passed, takes_value)
+        return FlagClaim(flag, claim, listed, refuted, takes_value)
+
+    def _working_alias(self, node: CommandNode, row: OptionRow) -> tuple[str, str] | None:
+        """Another spelling that the parser took, and the probe that shows it."""
+        for spelling in row.spellings[1:]:
+            trials = self.facts.trials.of(node.path, spelling)
+            if trials and trials[0].outcome is Outcome.ACCEPTED:
+                return spelling, trials[0].evidence
+        return None
+
+    def _is_refused(self, node: CommandNode, spelling: str) -> bool:
+        outcomes = {trial.outcome for trial in self.facts.trials.of(node.path, spelling)}
+        return Outcome.REJECTED in outcomes and outcomes <= set(DOUBTING)
 
     def _value_kind(self, listed: ValueKind, trials: list[Trial]) -> tuple[ValueKind, str | None]:
         """The kind, and the probe that showed it if it was not help."""
@@ -131,6 +155,15 @@ class FlagJudge:
             if left_alone and listed in ("required", "unknown"):
                 return "optional" if listed == "required" else "boolean", trial.evidence
         return listed, None
+
+
+def _needs_its_value(listed: ListedFlag, others: Iterable[str]) -> bool:
+    """Beside long flags, a parser may know `-std=c11` whole, and neither `-std` nor `-std=x`."""
+    name = listed.row.name
+    if listed.row.value_count > 1:
+        return True
+    is_word = len(name) > 2 and name[1] != "-" and listed.row.value_kind == "required"
+    return is_word and any(other.startswith("--") and other != "--help" for other in others)
 
 
 def _with_synonyms(choices: tuple[str, ...], description: str) -> tuple[str, ...]:

@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from cliare.infer.commands import CommandClaims
 from cliare.infer.flags import FlagClaim
 from cliare.model.shape import BELIEVED, Gap, GapKind, OutputContract
+from cliare.model.wording import counted
+
+_MOST_LINES = 10
 
 
 def gaps_of(
@@ -30,6 +33,15 @@ def gaps_of(
         return
     if not node.help:
         yield gap("help_unavailable", "No spelling of help gave a page of its own.", *asked)
+    for found in (node.help, *node.more) if node.help else ():
+        if lines := found.page.unread:
+            shown = ", ".join(map(str, lines[:_MOST_LINES])) + ", ..." * (len(lines) > _MOST_LINES)
+            reason = (
+                f"{counted(len(lines), 'line')} of its help could not be read in full: {shown}."
+            )
+            yield gap("help_unread", reason, found.record.id)
+    if node.help and command.parsing and not command.parsing.lists_all_flags:
+        yield gap("help_partial", "Its help lists only some of its flags.", node.help.record.id)
     if command.runtime_state == "unconfirmed":
         yield gap("existence_unconfirmed", "It answers as a nonsense command does.", *asked)
     believed = [claim.flag for claim in flags if claim.flag.confidence >= BELIEVED]

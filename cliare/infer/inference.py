@@ -2,33 +2,30 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from cliare.extract.normalise import plain
 from cliare.infer.claims import Claim
-from cliare.infer.commands import CommandClaims, command_claims
+from cliare.infer.commands import CommandClaims, command_claims, weigh_existence
 from cliare.infer.contracts import contract_claims
 from cliare.infer.flags import FlagClaim, FlagJudge
 from cliare.infer.gaps import gaps_of
 from cliare.infer.index import build_index
-from cliare.infer.knowledge import Knowledge
-from cliare.infer.reader import exit_code
+from cliare.infer.parsing import Habits
 from cliare.infer.scope import place_flags
 from cliare.model.artifact import TargetInfo
-from cliare.model.evidence import CommandPath, Purpose
+from cliare.model.evidence import CommandPath
 from cliare.model.score_model import ScoreModel
 from cliare.model.shape import BELIEVED, CommandIndex, OutputContract, Shape
+from cliare.observe.facts import Facts
+from cliare.observe.version import version_in
 
-_VERSION = re.compile(r"(?<![\d.])\d+(?:\.\d+){1,3}(?:[-+]?[a-zA-Z][\w.+-]*\w|-\w+)?")
 
-
-@dataclass
+@dataclass(frozen=True)
 class Inference:
-    knowledge: Knowledge
+    facts: Facts
     shape: Shape
     #: Every candidate, also those too weak to be in the shape.
     commands: dict[CommandPath, CommandClaims]
@@ -53,17 +50,23 @@ class Inference:
         return [*self.commands[path].claims, *(c for _, c in self.contracts.get(path, []))]
 
 
-def infer(knowledge: Knowledge, model: ScoreModel) -> Inference:
-    knowledge.settle()
-    commands: dict[CommandPath, CommandClaims] = {}
-    for path, node in sorted(knowledge.tree.nodes.items()):
-        ceiling = commands[path[:-1]].command.confidence if path else 1.0
-        commands[path] = command_claims(knowledge, node, model, ceiling)
-    judge = FlagJudge(knowledge, model)
+def infer(facts: Facts, model: ScoreModel) -> Inference:
+    exists = weigh_existence(facts, model)
+    facts = facts.deciding(frozenset(p for p, c in exists.items() if c.confidence >= BELIEVED))
+    commands = {
+        path: command_claims(facts, facts.nodes[path], model, claim)
+        for path, claim in exists.items()
+    }
+    judge = FlagJudge(facts, model)
     flags: dict[CommandPath, list[FlagClaim]] = defaultdict(list)
-    for placed in place_flags(knowledge):
+    for placed in place_flags(facts):
         owner = commands[placed.node.path]
         flags[placed.node.path].append(judge.judge(placed, owner.bodies, owner.command.confidence))
+    habits = Habits(facts)
+    for path, claims in commands.items():
+        parsing = habits.of(claims.node, flags[path])
+        command = claims.command.model_copy(update={"parsing": parsing})
+        commands[path] = replace(claims, command=command)
     # A guess that nothing bore out is no part of the CLI; a promise that was broken is.
     kept = {
         path: claims
@@ -71,9 +74,9 @@ def infer(knowledge: Knowledge, model: ScoreModel) -> Inference:
         if claims.node.advertised or claims.command.confidence >= BELIEVED
     }
     contracts = {
-        path: list(contract_claims(knowledge, claims.node, model))
+        path: list(contract_claims(facts, claims.node, model))
         for path, claims in kept.items()
-        if knowledge.believed(claims.node)
+        if facts.believed(claims.node)
     }
     shown = {
         path: sorted(
@@ -84,7 +87,7 @@ def infer(knowledge: Knowledge, model: ScoreModel) -> Inference:
     }
     offered = {path: [contract for contract, _ in contracts.get(path, [])] for path in kept}
     shape = Shape(
-        target=_target_info(knowledge),
+        target=_target_info(facts),
         model=model.info,
         commands=tuple(claims.command for claims in kept.values()),
         flags=tuple(claim.flag for claims in shown.values() for claim in claims),
@@ -93,30 +96,15 @@ def infer(knowledge: Knowledge, model: ScoreModel) -> Inference:
             gap
             for path, claims in kept.items()
             for gap in gaps_of(
-                claims, shown[path], offered[path], knowledge.grammar(claims.node).is_group
+                claims, shown[path], offered[path], facts.grammar(claims.node).is_group
             )
         ),
     )
-    return Inference(knowledge, shape, commands, dict(flags), contracts)
+    return Inference(facts, shape, commands, dict(flags), contracts)
 
 
-def version_in(knowledge: Knowledge) -> tuple[str, str] | None:
-    """The version, and the probe that printed it."""
-    page = knowledge.root.help.text if knowledge.root.help else None
-    for record in knowledge.root.of(Purpose.VERSION):
-        seen = record.observation
-        text = seen.stdout or seen.stderr
-        # A command that also asks a server for its version fails, but prints its own first.
-        answered = exit_code(seen) == 0 or (
-            exit_code(seen) and record.probe.subjects == ("version",)
-        )
-        if answered and text != page and (found := _VERSION.search(plain(text[:2000]))):
-            return found[0], record.id
-    return None
-
-
-def _target_info(knowledge: Knowledge) -> TargetInfo:
-    target, version = knowledge.run.target, version_in(knowledge)
+def _target_info(facts: Facts) -> TargetInfo:
+    target, version = facts.run.target, version_in(facts)
     return TargetInfo(
         name=target.name,
         requested=shlex.join(target.requested),

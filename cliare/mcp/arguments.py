@@ -67,6 +67,7 @@ class Search(Arguments):
 
 class Explain(Arguments):
     command: str = Field(max_length=1000, description='Such as "pr list"; "" is the program itself')
+    page: bool = Field(default=False, description="Also its whole help page")
 
 
 class Call(Arguments):

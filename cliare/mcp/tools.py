@@ -54,7 +54,8 @@ class Tools:
         return self._look_up(given.cli, lambda catalog: query(catalog, given.intent, **filters))
 
     def explain(self, given: Explain) -> Reply:
-        return self._look_up(given.cli, lambda catalog: explain(catalog, given.command.split()))
+        words = given.command.split()
+        return self._look_up(given.cli, lambda catalog: explain(catalog, words, page=given.page))
 
     def check(self, given: Call) -> Reply:
         return self._look_up(given.cli, lambda catalog: check_call(catalog, given.args))

@@ -91,6 +91,8 @@ class Explanation(Part):
     outputs: tuple[ExplainedOutput, ...]
     examples: tuple[str, ...]
     subcommands: tuple[str, ...]
+    #: Its help as the scan saw it, without escapes. Null unless it was asked for.
+    page: str | None = None
 
 
 class Listing(Part):

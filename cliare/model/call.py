@@ -23,7 +23,10 @@ class CallCheck(Part):
     """What the shape says of an argument list. Nothing was run."""
 
     schema_version: Literal["cliare.call-check.v1"] = "cliare.call-check.v1"
+    #: False only for `invalid`.
     valid: bool
+    #: `invalid` needs good evidence. A call that the shape cannot vouch for is `unsure`.
+    verdict: Literal["valid", "invalid", "unsure"]
     path: CommandPath
     #: What makes the call invalid.
     problems: tuple[Problem, ...]
@@ -33,4 +36,6 @@ class CallCheck(Part):
     suggestion: tuple[str, ...] | None
     #: Of the whole argument list: a flag can raise it, and anything unknown makes it `unknown`.
     effect: CommandEffect
+    #: What the effect rests on: a run, the user's word, the help's word, or nothing.
+    effect_basis: Literal["measured", "declared", "described", "none"]
     preconditions: tuple[Precondition, ...]

@@ -23,6 +23,8 @@ class Purpose(StrEnum):
     HELP_CONTROL = "help_control"
     #: A further page that a help page points to.
     MORE_HELP = "more_help"
+    #: The installed manual. It is the only probe that does not start the target.
+    MANUAL = "manual"
     VERSION = "version"
     UNKNOWN_COMMAND = "unknown_command"
     NEAR_MISS = "near_miss"
@@ -35,6 +37,8 @@ class Purpose(StrEnum):
     FLAG_SCOPE = "flag_scope"
     #: A read-only command with no arguments: its output, its missing operand or its precondition.
     BARE = "bare"
+    #: A read-only command with one more operand than its usage allows.
+    EXTRA_OPERAND = "extra_operand"
     OUTPUT_MODE = "output_mode"
     #: An output flag without its field list, to learn the fields from the error.
     FIELD_LIST = "field_list"
@@ -131,3 +135,5 @@ class Run:
     env: tuple[str, ...] = ()
     #: Why the containment is not the strongest. It completes "... because".
     containment_reason: str | None = None
+    #: The command that prints the target's installed manual, if it has one.
+    manual: tuple[str, ...] = ()

@@ -100,6 +100,8 @@ class RunLine(Part):
     containment_reason: str | None = None
     environment: dict[str, Any]
     externals: tuple[str, ...]
+    #: The command that prints the target's installed manual, if it has one.
+    manual: tuple[str, ...] = ()
     context: str | None = None
     context_settings: ContextSettings | None = None
     model: ModelInfo
@@ -124,6 +126,7 @@ class RunLine(Part):
             self.context_settings or ContextSettings(),
             self.settings.env,
             self.containment_reason,
+            self.manual,
         )
 
 
@@ -178,7 +181,7 @@ class ProbeLine(Part):
                 "purpose": probe.purpose,
                 "path": probe.path,
                 "subjects": probe.subjects,
-                "argv": program + probe.invocation.args,
+                "argv": probe.invocation.argv(*program),
                 "terminal": probe.invocation.terminal,
                 "closed_stdout": probe.invocation.closed_stdout,
                 "runs_body": record.may_have_run,
@@ -198,6 +201,8 @@ class ProbeLine(Part):
         args = self.argv[len(program) :]
         on_purpose = self.runs_body and not self.strayed
         invocation = Invocation(args, self.terminal, self.closed_stdout, on_purpose)
+        if self.purpose is Purpose.MANUAL:
+            invocation = Invocation(self.argv[1:], program=next(iter(self.argv), None))
         ended = _ENDINGS[self.ended.kind](**self.ended.model_dump(exclude={"kind"}))
         return Record(
             self.id,

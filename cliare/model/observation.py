@@ -96,6 +96,11 @@ class Invocation:
     closed_stdout: bool = False
     #: The command's body is meant to run, so a context's credentials and addresses are given to it.
     runs_body: bool = False
+    #: A program of the system to start in place of the target.
+    program: str | None = None
+
+    def argv(self, *target: str) -> tuple[str, ...]:
+        return (self.program, *self.args) if self.program else (*target, *self.args)
 
 
 @dataclass(frozen=True, slots=True)

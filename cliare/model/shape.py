@@ -8,6 +8,7 @@ from pydantic import Field
 
 from cliare.model.artifact import ModelInfo, Part, TargetInfo
 from cliare.model.evidence import CommandEffect, CommandPath
+from cliare.model.forms import Form
 
 RuntimeState = Literal["runtime_confirmed", "precondition_blocked", "unconfirmed", "refuted"]
 ValueKind = Literal["boolean", "required", "optional", "unknown"]
@@ -30,6 +31,8 @@ GapKind = Literal[
     "operands_unknown",
     "effect_unknown",
     "output_unprobed",
+    "help_unread",
+    "help_partial",
 ]
 
 #: A claim counts as true from this confidence up.
@@ -44,6 +47,35 @@ class Positional(Part):
     summary: str = ""
     #: Flags that supply the same input. Without one of them the operand is needed after all.
     required_unless: tuple[str, ...] = ()
+    #: It names a script or a command, and all that follows it is for that one.
+    hands_over: bool = False
+
+
+class Setting(Part):
+    """An operand that is written `name=value`."""
+
+    name: str
+    summary: str = ""
+    #: The effect that giving it raises its command to, if any.
+    effect: CommandEffect | None = None
+
+
+class Parsing(Part):
+    """What probes showed of the command's parser, or of its siblings'. Null is not known."""
+
+    rejects_flags: bool = False
+    rejects_commands: bool = False
+    #: It takes the start of a long flag for the flag.
+    abbreviates: bool | None = None
+    #: Its help was read in full, and does not say that there is more.
+    lists_all_flags: bool = False
+    #: It refuses a call with fewer operands than usage asks for, or with more than it allows.
+    enforces_fewest: bool | None = None
+    enforces_most: bool | None = None
+    #: It refuses flags that usage shows as alternatives.
+    enforces_groups: bool = False
+    #: Flags and commands that its pages name, and that the parser neither took nor refused.
+    unsettled: tuple[str, ...] = ()
 
 
 class Command(Part):
@@ -53,6 +85,15 @@ class Command(Part):
     description: str = ""
     #: The command's usage patterns in the target's words, without the program and the path.
     usage: tuple[str, ...] = ()
+    #: The same patterns as trees.
+    forms: tuple[Form, ...] = ()
+    #: Flags that help gives only a pattern for, such as `-W*`.
+    flag_families: tuple[str, ...] = ()
+    settings: tuple[Setting, ...] = ()
+    #: Null in a shape from before `forms`.
+    parsing: Parsing | None = None
+    #: The probes that printed its help.
+    pages: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     positionals: tuple[Positional, ...] = ()
     #: False when no usage line was found, so that an empty `positionals` means nothing.
@@ -61,6 +102,8 @@ class Command(Part):
     #: The comments that say what the examples do.
     example_notes: tuple[str, ...] = ()
     effect: CommandEffect = "unknown"
+    #: The user gave the effect in the settings.
+    effect_declared: bool = False
     preconditions: tuple[Precondition, ...] = ()
     deprecated: bool = False
     runtime_state: RuntimeState
@@ -77,7 +120,13 @@ class Flag(Part):
     value_kind: ValueKind
     value_name: str | None = None
     value_type: ValueType | None = None
+    #: How many words its value is.
+    value_count: int = 1
+    #: If its value runs on until one of these words.
+    value_ends: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()
+    #: The parser gave the choices, or help says that there are no others.
+    choices_closed: bool = True
     default: str | None = None
     env: str | None = None
     required: bool = False

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from cliare.infer.bodies import Result, command_of, fields_for, read_body
-from cliare.infer.contracts import offers_for, selects, without_modes
-from cliare.infer.inference import version_in
-from cliare.infer.knowledge import Knowledge
-from cliare.infer.modes import Offer
-from cliare.infer.node import CommandNode, Existence, Help, ran_through
-from cliare.infer.reader import NONSENSE_COMMAND, exit_code
 from cliare.model.data import probe_data
 from cliare.model.evidence import CommandPath, Probe, Purpose, Record
 from cliare.model.observation import Invocation
+from cliare.observe.bodies import Result, command_of, fields_for, read_body
+from cliare.observe.facts import Facts
+from cliare.observe.knowledge import Knowledge
+from cliare.observe.modes import Offer
+from cliare.observe.node import CommandNode, Existence, Help, is_deaf, ran_through
+from cliare.observe.offers import offers_for, selects, without_modes
+from cliare.observe.reader import NONSENSE_COMMAND, NONSENSE_OPERAND, exit_code
+from cliare.observe.version import version_in
 from cliare.plan.caution import Caution
 from cliare.plan.profile import lot
 from cliare.plan.queue import Queue, Stage
@@ -21,22 +22,28 @@ from cliare.plan.queue import Queue, Stage
 _VERSION = probe_data("templates")["version"]
 #: By profile: the further runs of the root's help, and the most failed help probes run again.
 _REPEATS = {"quick": 2, "standard": 6, "deep": 10}
+#: Commands of one program share a parser, so a few show whether it counts operands.
+_OPERAND_TRIALS = 5
 
 
 class Behaviour:
     def __init__(self, knowledge: Knowledge, queue: Queue, caution: Caution) -> None:
-        self.knowledge, self.queue, self.caution = knowledge, queue, caution
+        self._knowledge, self.queue, self.caution = knowledge, queue, caution
         self._versions: set[str] = set()
         self._sampled: set[CommandPath] = set()
         #: Calls whose output has been asked for, so that two ways to one call run it once.
-        self._asked: set[tuple[str, ...]] = set(knowledge.run.plan.safe)
+        self._asked: set[tuple[str, ...]] = set(knowledge.facts.run.plan.safe)
+
+    @property
+    def facts(self) -> Facts:
+        return self._knowledge.facts
 
     def ask_version(self, may_guess: bool) -> None:
         """A listed flag, then a listed command, then the usual flag even if it is not listed."""
-        root, tried = self.knowledge.root, self._versions
-        if len(tried) > len(root.of(Purpose.VERSION)) or version_in(self.knowledge):
+        root, tried = self.facts.root, self._versions
+        if len(tried) > len(root.of(Purpose.VERSION)) or version_in(self.facts):
             return
-        flags = self.knowledge.grammar(root).flags.values()
+        flags = self.facts.grammar(root).flags.values()
         listed = [
             flag.row.name
             for flag in flags
@@ -50,7 +57,7 @@ class Behaviour:
         commands = [
             word
             for word in _VERSION["commands"]
-            if word in root.children and self.knowledge.effect(root.children[word]).effect == "read"
+            if word in root.children and self.facts.effect(root.children[word]).effect == "read"
         ]
         choices = [*listed, *commands]
         if may_guess and self.caution.may_ask_again(root):
@@ -61,9 +68,9 @@ class Behaviour:
 
     def start(self, nodes: list[CommandNode], sampled: list[CommandNode], every: bool) -> None:
         self._sampled = {node.path for node in sampled}
-        for args in self.knowledge.run.plan.safe:
+        for args in self.facts.run.plan.safe:
             # The answer to an unknown word would be held against the group above it.
-            if named := command_of(self.knowledge, args):
+            if named := command_of(self.facts, args):
                 self.queue.add(Stage.BODY, _body(Purpose.SAFE, named, args), -1)
         for node in nodes if every else sampled:
             if self._may_run(node):
@@ -74,47 +81,63 @@ class Behaviour:
                 first = next(found for found in node.helps if found.gave_page).record.probe
                 self._vary(first, node)
                 self._repeat(first, node)
+        self._ask_about_operands(nodes if every else sampled)
         self._look_for_flakiness()
 
     def after_body(self, node: CommandNode, record: Record) -> None:
-        result = read_body(self.knowledge, node, record).result
+        result = read_body(self.facts, node, record).result
         # A call that the user listed may well answer otherwise the second time.
         ended = exit_code(record.observation) is not None
         if record.probe.purpose is Purpose.BARE and ended and node.path in self._sampled:
             self._repeat(record.probe, node)
         args = record.probe.invocation.args
-        offers = offers_for(self.knowledge, node)
+        offers = offers_for(self.facts, node)
         # Some commands fail until they are given their output flag.
         wants_flag = result is Result.MISSING_FLAG and record.probe.purpose is Purpose.BARE
         if result is not Result.RAN and not (wants_flag or result is Result.FAILED):
             return
         if exit_code(record.observation) is None:
             return
-        is_read = self.knowledge.effect(node).effect in ("read", "unknown")
+        is_read = self.facts.effect(node).effect in ("read", "unknown")
         for offer in offers if is_read else ():
             if not selects(args, offer):
-                self._ask_mode(node, without_modes(self.knowledge, node, args), offer)
+                self._ask_mode(node, without_modes(self.facts, node, args), offer)
         if result is Result.RAN and node.path in self._sampled and args == node.path:
             self._vary(record.probe, node)
 
     def after_fields(self, node: CommandNode, record: Record) -> None:
-        args = without_modes(self.knowledge, node, record.probe.invocation.args)
-        for offer in offers_for(self.knowledge, node):
-            if offer.needs_fields and fields_for(self.knowledge, node):
+        args = without_modes(self.facts, node, record.probe.invocation.args)
+        for offer in offers_for(self.facts, node):
+            if offer.needs_fields and fields_for(self.facts, node):
                 self._ask_mode(node, args, offer)
 
     def _may_run(self, node: CommandNode) -> bool:
         """Only what says that it reads; a group has no body of its own unless usage shows one."""
-        if self.knowledge.effect(node).effect != "read" or node.is_help_command:
+        if self.facts.effect(node).effect != "read" or node.is_help_command:
             return False
-        grammar = self.knowledge.grammar(node)
-        guessed = (
-            not node.advertised and self.knowledge.existence(node)[0] is not Existence.ACCEPTED
-        )
+        grammar = self.facts.grammar(node)
+        guessed = not node.advertised and self.facts.existence(node)[0] is not Existence.ACCEPTED
         return not grammar.is_group and not guessed and node.nearest_help is not None
 
+    def _ask_about_operands(self, nodes: list[CommandNode]) -> None:
+        """Gives a few reading commands one operand too many. A parser may take it, and run."""
+        asked = 0
+        for node in sorted(nodes, key=_rank) if self.caution.contained else ():
+            grammar = self.facts.grammar(node)
+            places = grammar.operands
+            if places is None or any(op.variadic or op.hands_over for op in places):
+                continue
+            if self._may_run(node) and not is_deaf(node) and asked < _OPERAND_TRIALS:
+                asked += 1
+                words = [
+                    *((op.choices or (NONSENSE_OPERAND,))[0] for op in places),
+                    NONSENSE_OPERAND,
+                ]
+                probe = Probe(Purpose.EXTRA_OPERAND, node.path, Invocation((*node.path, *words)))
+                self.queue.add(Stage.BODY, probe, -0.5)
+
     def _ask_mode(self, node: CommandNode, args: tuple[str, ...], offer: Offer) -> None:
-        fields = fields_for(self.knowledge, node)
+        fields = fields_for(self.facts, node)
         purpose = Purpose.FIELD_LIST if offer.needs_fields and not fields else Purpose.OUTPUT_MODE
         at = args.index("--") if "--" in args else len(args)
         probe = _body(purpose, node, (*args[:at], *offer.fragment(fields), *args[at:]))
@@ -132,14 +155,14 @@ class Behaviour:
 
     def _look_for_flakiness(self) -> None:
         """A random fault shows in a run of like calls, or in a failure that does not recur."""
-        root, most = self.knowledge.root, _REPEATS[self.knowledge.run.plan.profile]
+        root, most = self.facts.root, _REPEATS[self.facts.run.plan.profile]
         first = next((found for found in root.helps if found.gave_page), None)
         if first and self.caution.may_ask_again(root):
             for _ in range(most - (root.path in self._sampled)):
                 self._repeat(first.record.probe, root)
         failed = (
             (node, node.helps[0].record)
-            for node in self.knowledge.commands()
+            for node in self.facts.commands()
             if node.helps and self._failed_harmlessly(node, node.helps[0])
         )
         for node, record in sorted(failed, key=lambda pair: _rank(pair[0]))[:most]:
@@ -151,7 +174,7 @@ class Behaviour:
             return False
         if not self.caution.may_ask_again(node):
             return False
-        idle = self.knowledge.effect(node).effect == "read" or self.knowledge.grammar(node).is_group
+        idle = self.facts.effect(node).effect == "read" or self.facts.grammar(node).is_group
         return idle or not ran_through(node, found)
 
     def _vary(self, probe: Probe, node: CommandNode) -> None:
@@ -162,9 +185,9 @@ class Behaviour:
             self.queue.add(Stage.SAMPLE, Probe(purpose, node.path, invocation), _rank(node))
 
     def _ask_about_errors(self, node: CommandNode) -> None:
-        grammar = self.knowledge.grammar(node)
+        grammar = self.facts.grammar(node)
         # To a group that also takes operands, a nonsense word is just one of them.
-        acts = self.knowledge.effect(node).effect in ("write", "destructive")
+        acts = self.facts.effect(node).effect in ("write", "destructive")
         rejects = any(exit_code(r.observation) for r in node.of(Purpose.HELP_CONTROL))
         if not grammar.is_group or acts or (grammar.operands and not rejects):
             return
@@ -183,8 +206,8 @@ class Behaviour:
         """A slip and the word that it stands for. Only a harmless one, since some tools guess."""
         taken = {name for word, child in node.children.items() for name in (word, *child.aliases)}
         for word, child in sorted(node.children.items(), key=lambda item: lot(item[1].path)):
-            harmless = self.knowledge.effect(child).effect == "read" and not child.is_help_command
-            if len(word) > 3 and harmless and self.knowledge.believed(child):
+            harmless = self.facts.effect(child).effect == "read" and not child.is_help_command
+            if len(word) > 3 and harmless and self.facts.believed(child):
                 slip = word[:-1] + word[-2:]
                 if not any(name.startswith(slip) for name in taken):
                     return slip, word

@@ -8,23 +8,24 @@ from __future__ import annotations
 
 from collections import Counter
 
-from cliare.infer.knowledge import Knowledge
-from cliare.infer.node import Answer, CommandNode, Help, is_deaf, ran_through
-from cliare.infer.reach import refused_by_parser, strayed
-from cliare.infer.reader import exit_code
 from cliare.model.evidence import Probe, Purpose, Record
 from cliare.model.observation import Containment
+from cliare.observe.facts import Facts
+from cliare.observe.knowledge import Knowledge
+from cliare.observe.node import Answer, CommandNode, Help, is_deaf, ran_through
+from cliare.observe.reach import refused_by_parser, strayed
+from cliare.observe.reader import exit_code
 
 #: These are answered with neither help nor an error, and rightly.
-_WITHOUT_ERROR = (Purpose.VERSION, Purpose.MORE_HELP)
+_WITHOUT_ERROR = (Purpose.VERSION, Purpose.MORE_HELP, Purpose.MANUAL)
 
 
 class Caution:
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge = knowledge
-        self.contained = knowledge.run.containment is not Containment.ENVIRONMENT
+        self.contained = knowledge.facts.run.containment is not Containment.ENVIRONMENT
         #: More than help and version may be run.
-        self.free = self.contained or knowledge.run.plan.trust
+        self.free = self.contained or knowledge.facts.run.plan.trust
         #: Nothing is contained and a command may have acted, so no writer is asked anything more.
         self._alarmed = False
         #: For each spelling of help, how often it gave a page.
@@ -34,9 +35,13 @@ class Caution:
         #: Spellings to which a harmless command answered with its own page.
         self._vouched: set[str] = set()
 
+    @property
+    def facts(self) -> Facts:
+        return self._knowledge.facts
+
     def is_harmless(self, node: CommandNode) -> bool:
         """Whether it only reads. Unconfined, `deploy status` may be `deploy` with an operand."""
-        if self._knowledge.effect(node).effect != "read":
+        if self.facts.effect(node).effect != "read":
             return False
         above = node.parent
         if self.contained or above is None or not above.path:
@@ -64,14 +69,14 @@ class Caution:
         """Takes the answer to any probe but one for help."""
         if self.contained or self.is_harmless(node) or record.probe.purpose in _WITHOUT_ERROR:
             return
-        if not exit_code(record.observation) and strayed(self._knowledge, record):
+        if not exit_code(record.observation) and strayed(self.facts, record):
             self._alarmed = True
 
     def permits(self, probe: Probe) -> bool:
         """Whether a probe that was planned earlier may still be sent."""
         if not self._alarmed or probe.invocation.runs_body or probe.purpose is Purpose.VERSION:
             return True
-        return self.is_harmless(self._knowledge.tree.nodes[probe.path])
+        return self.is_harmless(self.facts.nodes[probe.path])
 
     def may_ask(self, node: CommandNode, spelling: str) -> bool:
         """Whether a command below the root may be sent this spelling of help."""
@@ -90,7 +95,7 @@ class Caution:
             return True
         # Any other failure may have come from the middle of its work.
         return not self._alarmed and all(
-            found.page.is_help or refused_by_parser(self._knowledge, found.record)
+            found.page.is_help or refused_by_parser(self.facts, found.record)
             for found in node.helps
         )
 

@@ -6,19 +6,21 @@ import re
 from collections import Counter
 from functools import partial
 
+from cliare.effects.words import RANK
 from cliare.extract.facts import OptionRow
 from cliare.extract.messages import precondition_in
 from cliare.extract.normalise import plain
-from cliare.extract.pattern import Word
-from cliare.extract.words import vocabulary
-from cliare.infer.effects import RANK
-from cliare.infer.knowledge import Knowledge
-from cliare.infer.node import Answer, CommandNode, Existence, Help
-from cliare.infer.reader import NONSENSE_COMMAND
-from cliare.infer.usage import first_operand, has_command_slot, leading_words
+from cliare.extract.pointers import MOST_POINTERS
+from cliare.grammar.notation import Word
+from cliare.grammar.words import vocabulary
 from cliare.model.data import probe_data
 from cliare.model.evidence import CommandPath, Probe, Purpose
 from cliare.model.observation import Invocation
+from cliare.observe.facts import Facts
+from cliare.observe.knowledge import Knowledge
+from cliare.observe.node import Answer, CommandNode, Existence, Help
+from cliare.observe.reader import NONSENSE_COMMAND
+from cliare.observe.usage import first_operand, has_command_slot, leading_words
 from cliare.plan.caution import Caution
 from cliare.plan.profile import Profile
 from cliare.plan.queue import Queue, Stage
@@ -39,7 +41,7 @@ class Discovery:
     def __init__(
         self, knowledge: Knowledge, queue: Queue, profile: Profile, caution: Caution
     ) -> None:
-        self.knowledge, self.queue, self.profile = knowledge, queue, profile
+        self._knowledge, self.queue, self.profile = knowledge, queue, profile
         self.caution = caution
         self.order = [name for name, template in _TEMPLATES.items() if "root_only" not in template]
         self.gained: Counter[str] = Counter()
@@ -49,11 +51,15 @@ class Discovery:
         self.too_deep = self.too_many = False
         self._opened = False
 
+    @property
+    def facts(self) -> Facts:
+        return self._knowledge.facts
+
     def start(self) -> None:
-        self.queue.add(Stage.ROOT, _help_probe(self.knowledge.root, "--help"))
+        self.queue.add(Stage.ROOT, _help_probe(self.facts.root, "--help"))
 
     def wanted(self, path: CommandPath) -> bool:
-        only = self.knowledge.run.plan.only
+        only = self.facts.run.plan.only
         return not only or any(path[: len(p)] == p or p[: len(path)] == path for p in only)
 
     def after_help(self, node: CommandNode) -> None:
@@ -76,14 +82,14 @@ class Discovery:
                 self._retry(node)
 
     def take_fresh(self) -> None:
-        plan = self.knowledge.run.plan
-        for node in self.knowledge.tree.take_fresh():
+        plan = self.facts.run.plan
+        for node in self._knowledge.take_fresh():
             requested = any(path[: len(node.path)] == node.path for path in plan.only)
             if not self.wanted(node.path) or (node.external and not requested):
                 continue
             if len(node.path) > self.profile.max_depth:
                 self.too_deep |= node.advertised
-            elif self.knowledge.command_count > self.profile.max_commands:
+            elif len(self.facts.nodes) > self.profile.max_commands:
                 self.too_many = True
             elif node.advertised or not self._is_risky_guess(node):
                 self._ask(node)
@@ -95,16 +101,16 @@ class Discovery:
             return False
         if not self.caution.contained:
             return not self.caution.is_harmless(node.parent)
-        return self.knowledge.effect(node.parent).effect in ("write", "destructive")
+        return self.facts.effect(node.parent).effect in ("write", "destructive")
 
     def _ask(self, node: CommandNode) -> None:
-        effect = self.knowledge.effect(node).effect
+        effect = self.facts.effect(node).effect
         stage = Stage.HARMLESS_HELP if effect == "read" else Stage.GUARDED_HELP
         self.queue.add(stage, partial(self._next_help, node), len(node.path) + RANK[effect] / 10)
 
     def _next_help(self, node: CommandNode) -> Probe | None:
         assert node.parent is not None
-        if node.parent.helps and not self.knowledge.believed(node.parent):
+        if node.parent.helps and not self.facts.believed(node.parent):
             return None
         tried = {found.spelling for found in node.helps}
         for spelling in self.order:
@@ -117,7 +123,7 @@ class Discovery:
         return None
 
     def _means_help(self, spelling: str, node: CommandNode) -> bool:
-        root = self.knowledge.root
+        root = self.facts.root
         if spelling == "help":
             return "help" in root.children or bool(self.caution.honoured["help"])
         if spelling == "-help":
@@ -153,10 +159,13 @@ class Discovery:
             return None
         # Some scripts show usage only when called bare. That is tried only on one that has
         # refused every flag, and whose name does not say that it writes.
-        dangerous = self.knowledge.effect(root).effect in ("write", "destructive") or any(
+        dangerous = self.facts.effect(root).effect in ("write", "destructive") or any(
             found.answer is not Answer.ERROR for found in root.helps
         )
-        for spelling in (name for name in _TEMPLATES if name not in tried | {"list"}):
+        untried = [name for name in _TEMPLATES if name not in tried | {"list"}]
+        if not self._offers_help_command(root):  # `help` may pass for a script, and end our asking
+            untried.sort(key=lambda name: name == "help")
+        for spelling in untried:
             # To a program without subcommands, `help` is an operand like any other.
             invited = spelling == "help" and self._offers_help_command(root)
             may_run_body = spelling in ("help", "bare") and not invited
@@ -169,16 +178,16 @@ class Discovery:
     def _offers_help_command(self, root: CommandNode) -> bool:
         """Whether an answer lists or quotes it. "Ask us for help" only holds the word."""
         said = " ".join(plain(found.text[:2000]) for found in root.helps)
-        program = "|".join(map(re.escape, self.knowledge.reader.program.names))
+        program = "|".join(map(re.escape, self.facts.reader.program.names))
         quoted = re.search(rf"(?:(?:{program})(?:\.\w+)? |['\"`‘“])help\b", said)
         return "help" in root.children or quoted is not None
 
     def _open(self, found: Help) -> None:
         if found.spelling not in self.order:  # a bare call gave the page
-            self.caution.honoured["--help"] += self.knowledge.root.helps[0].answer is Answer.ERROR
-        if self.knowledge.root.children and not self._opened:
+            self.caution.honoured["--help"] += self.facts.root.helps[0].answer is Answer.ERROR
+        if self.facts.root.children and not self._opened:
             self._opened = True
-            self._ask_control(self.knowledge.root, self.order[0], Stage.ROOT)
+            self._ask_control(self.facts.root, self.order[0], Stage.ROOT)
 
     def _follow_up(self, node: CommandNode, found: Help) -> None:
         assert node.parent is not None
@@ -202,7 +211,9 @@ class Discovery:
     def _retry(self, node: CommandNode) -> None:
         """Try another spelling, unless this answer has settled the matter."""
         last = node.helps[-1]
-        if self.knowledge.existence(node)[0] is Existence.REJECTED or not node.advertised:
+        if self.facts.existence(node)[0] is Existence.REJECTED or not node.advertised:
+            return
+        if node.only_leads and last.answer is Answer.ERROR:
             return
         if last.defers and last.answer is not Answer.SHARED_PAGE:
             return
@@ -244,20 +255,45 @@ class Discovery:
         return True
 
     def _follow_pointers(self, node: CommandNode) -> None:
-        """Pointers lead from the root, whichever page gives them."""
-        root = self.knowledge.root
-        for args in node.help.page.pointers if node.help and node is root else ():
-            has_commands = bool(root.children) or args[0].startswith("-")
+        """A word leads from the root, whichever page gives it. A flag stays with its command."""
+        root = self.facts.root
+        pages = [node.help, *node.more] if node.help else []
+        for args in (args for found in pages for args in found.page.pointers):
+            is_flag, is_help = (
+                args[0].startswith("-"),
+                "help" in args[0] or args[0][:2] in ("-h", "-H"),
+            )
+            owner = node if is_flag and node.path and not _points_to(root, args) else root
             named = root.children.get(args[0])
-            acts = named and self.knowledge.effect(named).effect in ("write", "destructive")
-            is_help = "help" in args[0]
-            if (
-                args not in self.pointers
-                and has_commands
-                and (is_help or (self.caution.free and not acts))
-            ):
-                self.pointers.add(args)
-                self.queue.add(Stage.ROOT, Probe(Purpose.MORE_HELP, (), Invocation(args), args))
+            acts = named and self.facts.effect(named).effect in ("write", "destructive")
+            if node.path and not (is_help and self.caution.contained):
+                continue
+            words = (*owner.path, *args)
+            if words in self.pointers or not (root.children or is_flag):
+                continue
+            if is_help or (self.caution.free and not acts):
+                self.pointers.add(words)
+                probe = Probe(Purpose.MORE_HELP, owner.path, Invocation(words), args)
+                self.queue.add(Stage.GUARDED_HELP if node.path else Stage.ROOT, probe)
+
+    def after_more(self, node: CommandNode) -> None:
+        if len(node.of(Purpose.MORE_HELP)) < 2 * MOST_POINTERS:
+            self._follow_pointers(node)
+        self.take_fresh()
+
+    def ask_manual(self) -> None:
+        """A program without commands has all its flags on one page, which is often abridged."""
+        run, root = self.facts.run, self.facts.root
+        if not (run.manual and root.help and self.caution.free and self.profile.every_command):
+            return
+        is_partial = root.help.page.is_partial or not self.facts.grammar(root).is_group
+        if is_partial and not (root.manual or root.help.page.is_manual):
+            invocation = Invocation(run.manual[1:], program=run.manual[0])
+            self.queue.add(Stage.ROOT, Probe(Purpose.MANUAL, (), invocation))
+
+
+def _points_to(node: CommandNode, args: tuple[str, ...]) -> bool:
+    return node.help is not None and args in node.help.page.pointers
 
 
 def _may_be_a_childs(node: CommandNode) -> bool:

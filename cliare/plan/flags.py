@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import lru_cache, partial
 
+from cliare.effects.words import acts_at_once, name_words
 from cliare.extract.facts import OptionRow
-from cliare.infer.effects import acts_at_once, name_words
-from cliare.infer.flag_trials import Outcome, Reaction
-from cliare.infer.grammar import ListedFlag
-from cliare.infer.knowledge import Knowledge
-from cliare.infer.node import CommandNode, is_deaf
-from cliare.infer.reader import NONSENSE_FLAGS, NONSENSE_OPERAND
 from cliare.model.data import probe_data
 from cliare.model.evidence import CommandPath, Probe, Purpose, Record
 from cliare.model.observation import Invocation
+from cliare.observe.facts import Facts
+from cliare.observe.flag_trials import Outcome, Reaction
+from cliare.observe.knowledge import Knowledge
+from cliare.observe.listed_flags import ListedFlag
+from cliare.observe.node import CommandNode, is_deaf
+from cliare.observe.reader import NONSENSE_FLAGS, NONSENSE_OPERAND
 from cliare.plan.caution import Caution
 from cliare.plan.profile import Profile, lot
 from cliare.plan.queue import Queue, Stage
@@ -36,9 +38,9 @@ class FlagPlan:
     def __init__(
         self, knowledge: Knowledge, queue: Queue, profile: Profile, caution: Caution
     ) -> None:
-        self.knowledge, self.queue, self.profile = knowledge, queue, profile
+        self._knowledge, self.queue, self.profile = knowledge, queue, profile
         self.caution = caution
-        self.trials = knowledge.trials
+        self.trials = knowledge.facts.trials
         #: A command ran in spite of nonsense, so no command that may write is sent any.
         self._lenient = False
         self.root_rejects = self._command_rejects = self._has_canary = False
@@ -54,7 +56,12 @@ class FlagPlan:
         #: Rows that stop a batch wherever they appear.
         self._troublesome: set[object] = set()
         self._alone: set[tuple[CommandPath, str]] = set()
+        self._guesses: list[tuple[CommandNode, list[str]]] = []
         self._value_tests: Counter[Outcome] = Counter()
+
+    @property
+    def facts(self) -> Facts:
+        return self._knowledge.facts
 
     def ask_plain(self, node: CommandNode, stage: Stage | None = None) -> None:
         if node.path not in self._plain:
@@ -63,7 +70,7 @@ class FlagPlan:
             self.queue.add(stage or self._stage(node), build, -1)
 
     def start(self, nodes: list[CommandNode], sampled: list[CommandNode]) -> None:
-        grammar = self.knowledge.grammar
+        grammar = self.facts.grammar
         # A command that reads no arguments at all says nothing about the parser of the others.
         harmless = [
             node
@@ -88,10 +95,26 @@ class FlagPlan:
         self.queue.add(Stage.RETRY, partial(self._start_scope, paged), -2)
 
     def _ask_batches(self, node: CommandNode) -> None:
-        names = [flag.row.name for flag in self._untested(node)]
+        untested = self._untested(node)
+        # Guesses from a manual may be many and mostly wrong, so they wait for what help lists.
+        guesses = [flag.row.name for flag in untested if "mentioned" in flag.listings]
+        listed = [flag.row.name for flag in untested if "mentioned" not in flag.listings]
+        self._add_batches(node, listed, self._stage(node), len(node.path))
+        self._guesses.append((node, guesses))
+
+    def _add_batches(self, node: CommandNode, names: list[str], stage: Stage, rank: float) -> None:
         for at in range(0, len(names), _BATCH["most_flags"]):
             batch = partial(self._batch, node, names[at : at + _BATCH["most_flags"]])
-            self.queue.add(self._stage(node), batch, len(node.path))
+            self.queue.add(stage, batch, rank)
+
+    def start_guesses(self, nodes: list[CommandNode]) -> None:
+        """Asks about the other spellings, and about the flags that only a manual lists."""
+        self._retries.clear()
+        self._ask_abbreviation(nodes)
+        if len(nodes) == 1:
+            self._ask_aliases(nodes[0])
+        for node, names in self._guesses:
+            self._add_batches(node, names, Stage.SINGLE, 0)
 
     def start_singles(self, nodes: list[CommandNode]) -> None:
         """Spend what is left on the rows that most pages share, and on the most doubtful."""
@@ -99,7 +122,7 @@ class FlagPlan:
         shared: Counter[object] = Counter()
         for node in sorted(nodes, key=lambda n: not self._harmless(n)):
             tested = self.trials.by_command.get(node.path) or node.path in self._plain
-            for flag in self.knowledge.grammar(node).flags.values() if tested else ():
+            for flag in self.facts.grammar(node).flags.values() if tested else ():
                 key: object = flag.key if flag.row.summary else (node.path, flag.row.name)
                 first.setdefault(key, (node, flag))
                 shared[key] += 1
@@ -107,6 +130,34 @@ class FlagPlan:
         chosen = sorted((key for key in first if worth[key]), key=lambda key: -worth[key])
         for key in chosen[: self.profile.single_flag_tests]:
             self.queue.add(Stage.SINGLE, partial(self._single, *first[key]))
+
+    def _ask_abbreviation(self, nodes: list[CommandNode]) -> None:
+        """Sends one switch that the parser has taken, without its last letter."""
+        for node in sorted(nodes, key=lambda n: not self._harmless(n)):
+            spellings = self.facts.grammar(node).spellings
+            for name, flag in spellings.items():
+                is_long = name.startswith("--") and len(name) > 6 and name[-2] != "-"
+                if not (
+                    is_long and flag.row.value_kind == "boolean" and self._was_taken(node, name)
+                ):
+                    continue
+                if sum(other.startswith(name[:-1]) for other in spellings) == 1:
+                    self.queue.add(Stage.SINGLE, partial(self._single, node, flag, name[:-1]), -2)
+                    return
+
+    def _ask_aliases(self, root: CommandNode) -> None:
+        """A page that was written by hand may pair a flag with a letter that the parser lacks."""
+        names = []
+        for spelling, flag in self.facts.grammar(root).spellings.items():
+            if _can_batch(flag):
+                if spelling != flag.row.name and self.trials.of((), flag.row.name):
+                    names.append(spelling)
+            elif flag.advertised and self.caution.contained and _only_informs(flag.row, spelling):
+                self.queue.add(Stage.SINGLE, partial(self._single, root, flag, spelling))
+        self._add_batches(root, names, Stage.SINGLE, -1)
+
+    def _was_taken(self, node: CommandNode, name: str) -> bool:
+        return any(t.outcome is Outcome.ACCEPTED for t in self.trials.of(node.path, name))
 
     def after(self, node: CommandNode, record: Record) -> None:
         reaction, probe = self.trials.reactions[record.id], record.probe
@@ -119,9 +170,13 @@ class FlagPlan:
                 self._ask_scope(node)
         elif reaction is Reaction.IGNORED and not self._harmless(node):
             self._closed.add(node.path)
-        elif self.knowledge.grammar(node).flags[probe.subjects[0]].row.value_kind == "required":
+        elif self._takes_value(node, probe.subjects[0]):
             trials = self.trials.of(node.path, probe.subjects[0])
             self._value_tests.update(t.outcome for t in trials if t.evidence == record.id)
+
+    def _takes_value(self, node: CommandNode, spelling: str) -> bool:
+        flag = self.facts.grammar(node).spellings.get(spelling)
+        return flag is not None and flag.row.value_kind == "required"
 
     def _harmless(self, node: CommandNode) -> bool:
         return self.caution.is_harmless(node)
@@ -130,7 +185,7 @@ class FlagPlan:
         """`--force` or `--prod` goes to such a command only once it has itself refused nonsense."""
         if not self.caution.contained:
             return not self._harmless(node)
-        return bool(node.path) and self.knowledge.effect(node).effect == "destructive"
+        return bool(node.path) and self.facts.effect(node).effect == "destructive"
 
     def _stage(self, node: CommandNode) -> Stage:
         safe = not node.path or self._harmless(node)
@@ -142,9 +197,9 @@ class FlagPlan:
         if self._harmless(node):
             return True
         if not node.path:  # nothing can vouch for the root, so it goes first unless it is dangerous
-            grammar = self.knowledge.grammar(node)
+            grammar = self.facts.grammar(node)
             idle = grammar.is_group or bool(grammar.required_operands)
-            return idle or self.knowledge.effect(node).effect != "destructive"
+            return idle or self.facts.effect(node).effect != "destructive"
         strict = self._command_rejects if self._has_canary else self.root_rejects
         return strict and not self._lenient and node.nearest_help is not None
 
@@ -171,8 +226,8 @@ class FlagPlan:
     def _add_operands(self, node: CommandNode) -> bool:
         """Some parsers miss an operand before they notice nonsense. True the first time."""
         fresh = node.path not in self._with_operands
-        known = self.knowledge.grammar(node).required_operands
-        if not (fresh and known) or self.knowledge.effect(node).effect == "destructive":
+        known = self.facts.grammar(node).required_operands
+        if not (fresh and known) or self.facts.effect(node).effect == "destructive":
             return False
         if self._must_reject_first(node):
             return False
@@ -182,12 +237,14 @@ class FlagPlan:
         return True
 
     def _after_batch(self, node: CommandNode, record: Record, reaction: Reaction) -> None:
-        flags = self.knowledge.grammar(node).flags
+        flags = self.facts.grammar(node).spellings
         names = list(record.probe.subjects)
         for name in names:
             for trial in self.trials.of(node.path, name):
                 if trial.evidence == record.id and trial.outcome is Outcome.SUSPECT:
-                    self.queue.add(Stage.RETRY, partial(self._single, node, flags[name]), -1)
+                    self.queue.add(Stage.RETRY, partial(self._single, node, flags[name], name), -1)
+                elif trial.evidence == record.id and trial.outcome is Outcome.REJECTED:
+                    self._retry_with_value(node, flags[name], name)
                 elif trial.evidence == record.id and trial.outcome is Outcome.RECOGNISED:
                     self._troublesome.add(flags[name].key)
         left = [name for name in names if not self.trials.of(node.path, name)]
@@ -209,11 +266,22 @@ class FlagPlan:
                 rank = self._retries[node.path] / len(batch)
                 self.queue.add(Stage.RETRY, partial(self._batch, node, batch), rank)
 
+    def _retry_with_value(self, node: CommandNode, flag: ListedFlag, name: str) -> None:
+        """Some parsers have one error for an unknown flag and for a missing value."""
+        if (
+            flag.advertised
+            and flag.row.value_name is None
+            and len(self.trials.of(node.path, name)) == 1
+        ):
+            row = replace(flag.row, spellings=(name,), value_kind="required")
+            self._alone.add((node.path, name))
+            self.queue.add(Stage.RETRY, partial(self._probe, Purpose.FLAG_BATCH, node, [row]))
+
     def _untested(self, node: CommandNode) -> list[ListedFlag]:
-        flags = self.knowledge.grammar(node).flags
+        flags = self.facts.grammar(node).flags
         if node.is_help_command or not flags:
             return []
-        above = [self.knowledge.grammar(ancestor).flags for ancestor in node.ancestors()]
+        above = [self.facts.grammar(ancestor).flags for ancestor in node.ancestors()]
         own = [
             flag
             for name, flag in flags.items()
@@ -223,8 +291,9 @@ class FlagPlan:
         return sorted(own, key=lambda flag: "option_row" not in flag.listings)
 
     def _batch(self, node: CommandNode, names: list[str]) -> Probe | None:
-        flags = self.knowledge.grammar(node).flags
-        rows = [flags[name].row for name in names if flags[name].key not in self._troublesome]
+        flags = self.facts.grammar(node).spellings
+        calm = (name for name in names if flags[name].key not in self._troublesome)
+        rows = [replace(flags[name].row, spellings=(name,)) for name in calm]
         usable = rows and self.trials.names_first
         return self._probe(Purpose.FLAG_BATCH, node, rows) if usable else None
 
@@ -249,19 +318,21 @@ class FlagPlan:
 
     def _unrepeated(self, node: CommandNode) -> list[ListedFlag]:
         """The root's flags that are still untried, and no abbreviation of one of the command's."""
-        flags = self.knowledge.grammar(node).flags.values()
+        flags = self.facts.grammar(node).flags.values()
         spellings = (spelling for flag in flags for spelling in flag.row.spellings)
         own = {spelling[:end] for spelling in spellings for end in range(2, len(spelling) + 1)}
         return [
             flag
-            for name, flag in self.knowledge.grammar(self.knowledge.root).flags.items()
+            for name, flag in self.facts.grammar(self.facts.root).flags.items()
             if flag.advertised and name not in self.trials.scope and name not in own
         ]
 
     def _doubt(self, node: CommandNode, flag: ListedFlag) -> float:
         row = flag.row
         outcomes = {trial.outcome for trial in self.trials.of(node.path, row.name)}
-        if _exits_early(row) or acts_at_once(row.name, row.value_kind == "required"):
+        if acts_at_once(row.name, row.value_kind == "required"):
+            return 0
+        if _exits_early(row) and (flag.advertised or node.path):
             return 0
         if outcomes - {Outcome.ACCEPTED, Outcome.RECOGNISED} or row.value_kind == "optional":
             return 0
@@ -274,8 +345,8 @@ class FlagPlan:
         # A row that shows a default in place of a value name cannot show that it is optional.
         return (4 if row.choices else 1) if row.value_name is None else 0.25
 
-    def _single(self, node: CommandNode, flag: ListedFlag) -> Probe | None:
-        row, tests = flag.row, self._value_tests
+    def _single(self, node: CommandNode, flag: ListedFlag, spelling: str = "") -> Probe | None:
+        row, tests = replace(flag.row, spellings=(spelling or flag.row.name,)), self._value_tests
         uninformative = tests[Outcome.STANDS_ALONE] >= 4 + tests[Outcome.TAKES_VALUE]
         suspect = any(t.outcome is Outcome.SUSPECT for t in self.trials.of(node.path, row.name))
         if (node.path, row.name) in self._alone or not self.trials.names_first:
@@ -292,7 +363,7 @@ class FlagPlan:
             return None
         alone = purpose is Purpose.FLAG_ALONE
         words = [word for row in rows for word in ((row.name,) if alone else self._typed(row))]
-        operands = self.knowledge.grammar(node).required_operands
+        operands = self.facts.grammar(node).required_operands
         extra = [(op.choices or (NONSENSE_OPERAND,))[0] for op in operands]
         args = (*node.path, *words, *NONSENSE_FLAGS, *extra * (node.path in self._with_operands))
         return Probe(purpose, node.path, Invocation(args), tuple(row.name for row in rows))
@@ -311,7 +382,7 @@ class FlagPlan:
         return (row.name + joint + value_for(row),)
 
     def _has_single_dash_words(self) -> bool:
-        flags = self.knowledge.grammar(self.knowledge.root).flags
+        flags = self.facts.grammar(self.facts.root).flags
         return any(len(name) > 3 and name[1] != "-" for name in flags)
 
 
@@ -330,8 +401,14 @@ def _sounds_final(name: str, summary: str) -> bool:
     return named or name in ("-h", "-?") or bool(_EXITS.search(summary))
 
 
+def _only_informs(row: OptionRow, spelling: str) -> bool:
+    """Whether it prints something and ends, and no other probe has tried it."""
+    is_tried = spelling in ("--help", "-h", "-?", "--version")
+    return _exits_early(row) and not (is_tried or acts_at_once(row.name, False))
+
+
 def _can_batch(flag: ListedFlag) -> bool:
     row = flag.row
-    if "mentioned" in flag.listings or flag.out_of_reach or _exits_early(row):
+    if row.value_kind == "unknown" or flag.out_of_reach or _exits_early(row):
         return False
     return not acts_at_once(row.name, row.value_kind == "required")

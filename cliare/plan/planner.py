@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, deque
+from collections.abc import Callable
 
-from cliare.infer.knowledge import NONSENSE_PURPOSES, Knowledge
-from cliare.infer.node import CommandNode, is_deaf
 from cliare.model.evidence import Probe, Purpose, Record, Run, StopReason
 from cliare.model.observation import TimedOut
+from cliare.observe.facts import Facts
+from cliare.observe.knowledge import NONSENSE_PURPOSES, Knowledge
+from cliare.observe.node import CommandNode, is_deaf
 from cliare.plan.behaviour import Behaviour
 from cliare.plan.caution import Caution
 from cliare.plan.discovery import Discovery
@@ -37,15 +40,27 @@ class Planner:
         self._flags = FlagPlan(self.knowledge, self._queue, self._profile, self._caution)
         self._behaviour = Behaviour(self.knowledge, self._queue, self._caution)
         #: Each begins when the probes before it are all committed.
-        self._phases = deque(
-            (self._discovery.start, self._settle, self._start_trials, self._start_singles)
+        self._phases: deque[Callable[[], None]] = deque(
+            (
+                self._discovery.start,
+                self._settle,
+                self._discovery.ask_manual,
+                self._start_trials,
+                lambda: self._flags.start_guesses(self._nodes),
+                lambda: self._flags.start_singles(self._nodes),
+            )
         )
         self._in_flight: deque[Stage] = deque()
         self._flying: Counter[Stage] = Counter()
         self._admitted = self._timeouts = 0
-        self._budget = self._profile.max_probes
+        #: What the profile allows for the commands that were found. Help is not counted against it.
+        self._budget: float = math.inf
         self._stopped: StopReason | None = None
         self._nodes: list[CommandNode] = []
+
+    @property
+    def facts(self) -> Facts:
+        return self.knowledge.facts
 
     @property
     def pending(self) -> int:
@@ -55,7 +70,7 @@ class Planner:
     def stop_reason(self) -> StopReason:
         if self._stopped:
             return self._stopped
-        if self.knowledge.root.help is None:
+        if self.facts.root.help is None:
             return StopReason.NO_HELP
         if self._discovery.too_many:
             return StopReason.MAX_COMMANDS
@@ -63,7 +78,7 @@ class Planner:
 
     def may_run_twice(self, probe: Probe) -> bool:
         """Whether a probe that timed out can be tried again without doing its work twice."""
-        node = self.knowledge.tree.nodes[probe.path]
+        node = self.facts.nodes[probe.path]
         return self._caution.contained or self._caution.is_harmless(node)
 
     def admit(self) -> list[Probe]:
@@ -94,7 +109,7 @@ class Planner:
         self._timeouts = self._timeouts + 1 if isinstance(record.observation.ended, TimedOut) else 0
         if self._timeouts >= self._profile.max_timeouts:
             self._stopped = StopReason.TARGET_HANGS
-        node, purpose = self.knowledge.tree.nodes[record.probe.path], record.probe.purpose
+        node, purpose = self.facts.nodes[record.probe.path], record.probe.purpose
         if purpose is Purpose.HELP:
             self._discovery.after_help(node)
             return
@@ -102,7 +117,7 @@ class Planner:
         if purpose is Purpose.HELP_CONTROL:
             self._discovery.after_control(node, record.probe.subjects[0])
         elif purpose is Purpose.MORE_HELP:
-            self._discovery.take_fresh()
+            self._discovery.after_more(node)
         elif purpose in NONSENSE_PURPOSES:
             self._flags.after(node, record)
             if purpose is Purpose.UNKNOWN_FLAG and not node.path and self._flags.root_rejects:
@@ -116,7 +131,7 @@ class Planner:
 
     def _window(self) -> int:
         """It opens gradually, so that what the first commands teach spares the rest."""
-        return min(self._profile.window, 4 + len(self.knowledge.records) // 2)
+        return min(self._profile.window, 4 + len(self.facts.records) // 2)
 
     def _must_wait(self, stage: Stage) -> bool:
         if not self._caution.contained and stage not in _HARMLESS:
@@ -124,22 +139,24 @@ class Planner:
         return any(self._flying[earlier] for earlier in _WAITS_FOR.get(stage, ()))
 
     def _can_afford(self, probe: Probe) -> bool:
+        asked_for = probe.purpose is Purpose.SAFE or probe.path in self.facts.run.plan.revisit
+        if self._admitted >= self._budget and not asked_for:
+            return False
         if self._admitted >= self._profile.max_probes:
             self._stopped = StopReason.MAX_PROBES
             self._queue.clear()
             return False
-        asked_for = probe.purpose is Purpose.SAFE or probe.path in self.knowledge.run.plan.revisit
-        return self._admitted < self._budget or asked_for
+        return True
 
     def _root_parses(self) -> bool:
         """No flag has been seen to run straight through the root."""
-        root = self.knowledge.root
+        root = self.facts.root
         return self._caution.is_harmless(root) or not is_deaf(root)
 
     def _may_guess_version(self) -> bool:
         """A program that ignores unknown flags would run in answer to an unlisted one."""
-        root = self.knowledge.root
-        is_group = self.knowledge.grammar(root).is_group
+        root = self.facts.root
+        is_group = self.facts.grammar(root).is_group
         idle = self._caution.is_harmless(root) or (is_group and self._caution.free)
         return self._flags.root_rejects or (idle and self._root_parses())
 
@@ -149,11 +166,11 @@ class Planner:
             self._phases.appendleft(self._settle)
 
     def _start_trials(self) -> None:
-        knowledge, plan = self.knowledge, self.knowledge.run.plan
+        facts, plan = self.facts, self.facts.run.plan
         self._behaviour.ask_version(self._may_guess_version())
         if not self._caution.free:
             return
-        believed = knowledge.commands()
+        believed = facts.commands()
         self._budget = max(self._profile.budget(len(believed)), self._admitted + 12)
         # A command that was not asked for help, or ran through it, is asked nothing else unless
         # it only reads.
@@ -171,10 +188,7 @@ class Planner:
             for node in self._nodes
             if node.path in revisit or self._profile.samples(node.path, len(believed))
         ]
-        if self._root_parses() and self._caution.may_ask_again(knowledge.root):
-            self._flags.ask_plain(knowledge.root, Stage.ROOT)
+        if self._root_parses() and self._caution.may_ask_again(facts.root):
+            self._flags.ask_plain(facts.root, Stage.ROOT)
         self._flags.start(self._nodes, sampled)
         self._behaviour.start(self._nodes, sampled, self._profile.every_command)
-
-    def _start_singles(self) -> None:
-        self._flags.start_singles(self._nodes)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from cliare.effects.words import name_words
 from cliare.extract.facts import OptionRow
-from cliare.infer.effects import name_words
-from cliare.infer.reach import takes_code
 from cliare.model.data import probe_data
+from cliare.observe.reach import takes_code
 
 _VALUES: dict[str, str] = probe_data("templates")["values"]
 _WORDS: dict[str, list[str]] = probe_data("templates")["value_words"]

@@ -72,6 +72,9 @@ def show_explanation(screen: Screen, command: Explanation) -> None:
         "Operands": [f"  {p.name}  {_quoted(p.summary)}" for p in command.positionals if p.summary],
         "Flags": flags,
         "The target's examples": [f"  {example}" for example in command.examples],
+        "The target's help page": [
+            f"  | {line}".rstrip() for line in (command.page or "").splitlines()
+        ],
     }
     for title, lines in sections.items():
         if lines:
@@ -96,8 +99,12 @@ def show_listing(screen: Screen, program: str, listing: Listing) -> None:
 
 
 def show_check(screen: Screen, program: str, check: CallCheck) -> None:
-    verdict = f"{'Valid' if check.valid else 'Invalid'} call of {' '.join((program, *check.path))}"
-    screen.line(verdict, "good" if check.valid else "poor")
+    command = " ".join((program, *check.path))
+    if check.verdict == "unsure":
+        screen.line(f"Unsure of this call of {command}", "strong")
+    else:
+        verdict = f"{check.verdict.capitalize()} call of {command}"
+        screen.line(verdict, "good" if check.valid else "poor")
     for lead, problems in (("  Problem: ", check.problems), ("  Warning: ", check.warnings)):
         for problem in problems:
             screen.paragraph(problem.message, lead)

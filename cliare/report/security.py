@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from cliare.infer.effects import RANK, word_list
+from cliare.effects.words import RANK, word_list
 from cliare.model.errors import InputError
 from cliare.model.escape import for_shell
 from cliare.model.evidence import CommandPath, Record

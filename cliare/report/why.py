@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from cliare.extract.facts import USAGE, Source
+from cliare.extract.normalise import plain
 from cliare.infer.claims import Claim
 from cliare.infer.inference import Inference
 from cliare.model.documents import nearest
@@ -21,7 +23,15 @@ _EXCERPT_LINES = 6
 _EXCERPT_WIDTH = 160
 _CITED_IDS = 6
 _SHOWN_PROBES = 12
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m|.\x08")
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The lines of one page from which a recogniser read the subject."""
+
+    probe: str
+    source: Source
+    lines: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +41,7 @@ class Explanation:
     flag: str | None
     claims: Sequence[Claim]
     records: Mapping[str, Record]
+    readings: Sequence[Reading]
 
     @property
     def cited(self) -> list[Record]:
@@ -38,9 +49,7 @@ class Explanation:
         return [self.records[probe_id] for probe_id in ids]
 
 
-def explain(
-    inference: Inference, records: Mapping[str, Record], words: Sequence[str]
-) -> Explanation:
+def explain(inference: Inference, words: Sequence[str]) -> Explanation:
     """`words` are a command, perhaps after the program's name, and then perhaps one flag."""
     shape = inference.shape
     name = shape.target.name
@@ -63,7 +72,28 @@ def explain(
             for spelling in known.spellings
         )
         raise _unknown(f"flag {flag} on {' '.join((name, *path))}", flag, spellings)
-    return Explanation(name, path, flag, claims, records)
+    readings = tuple(_readings(inference, path, flag))
+    return Explanation(name, path, flag, claims, inference.facts.records, readings)
+
+
+def _readings(inference: Inference, path: CommandPath, flag: str | None) -> Iterator[Reading]:
+    node = inference.facts.nodes[path]
+    listings, names = node.listings, path[-1:]
+    if flag:
+        listed = next(c.listed for c in inference.flags_for(path) if flag in c.flag.spellings)
+        listings, names = listed.listings, listed.row.spellings
+    wanted = [
+        (probe, (USAGE,) if signal.startswith("usage_") else names)
+        for signal, probe in listings.items()
+    ]
+    if not flag and node.help:
+        wanted.append((node.help.record.id, (USAGE,)))
+    pages = {found.record.id: found for n in inference.facts.nodes.values() for found in n.pages}
+    for probe, keys in dict.fromkeys(wanted):
+        sources = pages[probe].page.sources if probe in pages else {}
+        if source := next((sources[key] for key in keys if key in sources), None):
+            lines = plain(pages[probe].text).split("\n")[source.first - 1 : source.last]
+            yield Reading(probe, source, _shortened(lines))
 
 
 def _unknown(what: str, word: str, known: Iterable[str]) -> InputError:
@@ -86,11 +116,21 @@ def show_why(screen: Screen, why: Explanation) -> None:
                 screen.line(f"{row}  (not counted: it repeats a stronger signal)", "faint")
         total = prior + sum(term.log_odds for term in claim.terms if term.counted)
         screen.line(f"= {total:+7.2f}  log-odds")
+        if claim.ceiling is not None:
+            screen.line(f"  It is no surer than the command that it belongs to: {claim.ceiling}")
+    if why.readings:
+        screen.heading("Read from")
+    for reading in why.readings:
+        first, last = reading.source.first, reading.source.last
+        place = f"line {first}" if first == last else f"lines {first} to {last}"
+        screen.line(f"  {reading.probe}, {place}, by the rule {reading.source.rule}")
+        for text in reading.lines:
+            screen.line(f"      | {text}".rstrip(), "faint")
     cited = why.cited
     if cited:
         screen.heading("Evidence, in the target's own words")
     for record in cited[:_SHOWN_PROBES]:
-        line = for_shell([why.target, *record.probe.invocation.args])
+        line = for_shell(record.probe.invocation.argv(why.target))
         screen.line(f"  {record.id}  {line}  ({describe_ending(record.observation.ended)})")
         for text in _excerpt(record, why):
             screen.line(f"      | {text}".rstrip(), "faint")
@@ -105,6 +145,16 @@ def why_json(why: Explanation) -> dict[str, object]:
         "path": why.path,
         "flag": why.flag,
         "claims": [_claim_json(claim) for claim in why.claims],
+        "readings": [
+            {
+                "probe": reading.probe,
+                "rule": reading.source.rule,
+                "first_line": reading.source.first,
+                "last_line": reading.source.last,
+                "excerpt": reading.lines,
+            }
+            for reading in why.readings
+        ],
         "probes": [
             {
                 "id": record.id,
@@ -133,6 +183,7 @@ def _claim_json(claim: Claim) -> dict[str, object]:
             }
             for term in claim.terms
         ],
+        "ceiling": claim.ceiling,
         "confidence": claim.confidence,
     }
 
@@ -149,10 +200,15 @@ def _ids(ids: Sequence[str]) -> str:
 def _excerpt(record: Record, why: Explanation) -> list[str]:
     """The lines that name the subject. A command's own answer is quoted from its start."""
     seen = record.observation
-    text = _COLOUR.sub("", f"{seen.stderr}\n{seen.stdout}")
-    lines = [line.expandtabs().rstrip() for line in text.splitlines() if line.strip()]
+    text = plain(f"{seen.stderr}\n{seen.stdout}")
+    lines = [line for line in text.splitlines() if line.strip()]
     word = why.flag or (why.path[-1] if why.path and record.probe.path != why.path else None)
     if word:
         mention = re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])")
         lines = [line for line in lines if mention.search(line)] or lines
-    return [re.sub(r"(?<=\S) {3,}", "  ", line)[:_EXCERPT_WIDTH] for line in lines[:_EXCERPT_LINES]]
+    return _shortened(lines)
+
+
+def _shortened(lines: list[str]) -> list[str]:
+    shown = (line.expandtabs().rstrip() for line in lines[:_EXCERPT_LINES])
+    return [re.sub(r"(?<=\S) {3,}", "  ", line)[:_EXCERPT_WIDTH] for line in shown]

@@ -8,6 +8,7 @@ import shutil
 import sys
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -42,7 +43,7 @@ from cliare.sandbox.options import SandboxOptions
 from cliare.sandbox.pool import Pool
 from cliare.sandbox.refusals import Refusals
 from cliare.sandbox.worker.premises import clear_abandoned
-from cliare.sandbox.worker.protocol import Config, Request
+from cliare.sandbox.worker.protocol import Config, Request, Result
 
 _MIN_SETUP_SECONDS = 60
 
@@ -109,7 +110,12 @@ class Sandbox:
         self._pool.close()
 
     def submit(self, invocation: Invocation) -> Future[Observation]:
-        return self._pool.submit(self._request(invocation), self._observer.observe)
+        observe = self._observe_text if invocation.program else self._observer.observe
+        return self._pool.submit(self._request(invocation), observe)
+
+    def _observe_text(self, result: Result, scratch: str) -> Observation:
+        """What a program of our choosing tried is none of the target's doing."""
+        return replace(self._observer.observe(result, scratch), effects=(), secrets=(), refused=())
 
     def hidden_reads(self, invocation: Invocation) -> list[str]:
         """Runs it again, as contained as before, and returns the paths for `--allow-read`."""
@@ -143,7 +149,7 @@ class Sandbox:
 
     def _request(self, invocation: Invocation) -> Request:
         return Request(
-            (*self._target.argv, *invocation.args),
+            invocation.argv(*self._target.argv),
             self._env | self._context_env if invocation.runs_body else self._env,
             self._options.timeout,
             *GUARDS[self.level],

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from cliare.infer.inference import infer
-from cliare.infer.knowledge import Knowledge
 from cliare.model import saved
 from cliare.model.documents import dump_json
 from cliare.model.evidence import Purpose, Record, StopReason
@@ -15,6 +14,7 @@ from cliare.model.observation import Exited
 from cliare.model.results import Results
 from cliare.model.score_model import ScoreModel
 from cliare.model.settings import Disposition
+from cliare.observe.facts import Facts
 from cliare.score.judge import judge
 
 #: Renders summary.md. Reports stand above scanning, so the caller hands it in.
@@ -22,14 +22,14 @@ Summariser = Callable[[Results], str]
 
 
 def derive(
-    knowledge: Knowledge,
+    facts: Facts,
     model: ScoreModel,
     stop_reason: StopReason,
     dispositions: tuple[Disposition, ...] = (),
 ) -> Results:
-    inference = infer(knowledge, model)
+    inference = infer(facts, model)
     scorecard, ledger = judge(inference, model, stop_reason, dispositions)
-    latency = _help_latency(knowledge.records.values())
+    latency = _help_latency(facts.records.values())
     return Results(inference.shape, inference.index, scorecard, ledger, latency)
 
 

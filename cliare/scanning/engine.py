@@ -27,6 +27,7 @@ from cliare.plan.profile import load_profile
 from cliare.remote import check_address
 from cliare.sandbox import Sandbox, SandboxOptions
 from cliare.sandbox.levels import why_weaker
+from cliare.sandbox.manual import manual_command
 from cliare.sandbox.resolve import resolve_target
 from cliare.scanning import events
 from cliare.scanning.artifacts import Summariser, derive, stage
@@ -146,6 +147,7 @@ class Scan:
             containment_reason=why_weaker(runner.level),
             environment=dict(runner.environment),
             externals=runner.externals(),
+            manual=manual_command(self.target),
             context=self._settings.context,
             context_settings=self._context,
             model=self._model.info,
@@ -170,11 +172,11 @@ class Scan:
     def _finish(
         self, planner: Planner, runner: Runner, log: EvidenceLog, summarise: Summariser
     ) -> Results:
-        knowledge = planner.knowledge
-        if not knowledge.answered:
+        facts = planner.knowledge.final_facts()
+        if not facts.answered:
             log.end(planner.stop_reason)
-            raise no_answer(self.target, knowledge.records["p1"], runner, log.path)
-        results = derive(knowledge, self._model, planner.stop_reason, self._settings.dispositions)
+            raise no_answer(self.target, facts.records["p1"], runner, log.path)
+        results = derive(facts, self._model, planner.stop_reason, self._settings.dispositions)
         with StagedFiles() as staged:
             stage(staged, self.folder, results, summarise)
             # Only now, so that a scan which had no room for its artifacts can still be resumed.

@@ -8,10 +8,10 @@ from collections.abc import Sequence, Set
 from concurrent.futures import wait
 from dataclasses import replace
 
-from cliare.infer.reach import strayed
 from cliare.model.evidence import Record
 from cliare.model.evidence_file import TextPool
 from cliare.model.observation import EffectKind, Invocation, Observation, TimedOut
+from cliare.observe.reach import strayed
 from cliare.plan.planner import Planner
 from cliare.scanning.events import Listener, ProbeCommitted, ProbeReplayed, ProbingEnded
 from cliare.scanning.log import EvidenceLog
@@ -34,7 +34,7 @@ class ProbeLoop:
         self._listener = listener
         self._admitted = deque(planner.admit())
         self._running: deque[Running] = deque()
-        self._scout = Scout(planner.knowledge.run, runner)
+        self._scout = Scout(planner.facts.run, runner)
         self._scouting = scouting
         #: Seconds that the planner has taken, which a scout needs to catch up with it.
         self._planning = 0.0
@@ -78,7 +78,7 @@ class ProbeLoop:
             return
         patience = max(_SLOW_SECONDS, _SLOW_FACTOR * self._probing / self._done)
         if wait([oldest], max(patience, self._planning)).not_done:
-            records = self._planner.knowledge.records.values()
+            records = self._planner.facts.records.values()
             self._scout.explore(records, list(self._running), patience)
             wait([oldest])
             self._scout.halt()
@@ -91,9 +91,10 @@ class ProbeLoop:
             seen, attempts = self._retry_alone(probe.invocation, seen), 2
         record = Record(f"p{self._done + 1}", probe, self._texts.share(seen))
         self._commit(record)
-        log.append(replace(record, strayed=strayed(self._planner.knowledge, record)), attempts)
+        record = replace(record, strayed=strayed(self._planner.facts, record))
+        log.append(record, attempts)
         remaining = len(self._admitted) + len(self._running) + self._planner.pending
-        commands = self._planner.knowledge.command_count
+        commands = len(self._planner.facts.nodes)
         self._listener(ProbeCommitted(record, self._done, remaining, commands))
 
     def _retry_alone(self, invocation: Invocation, first: Observation) -> Observation:

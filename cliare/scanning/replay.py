@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from cliare.infer.knowledge import Knowledge
 from cliare.model import saved
 from cliare.model.errors import CannotMeasureError
 from cliare.model.files import StagedFiles
 from cliare.model.results import Results
 from cliare.model.score_model import load_model
 from cliare.model.settings import Settings
+from cliare.observe.facts import Facts
+from cliare.observe.knowledge import Knowledge
 from cliare.scanning.artifacts import Summariser, derive, stage
 from cliare.scanning.folder import locked
 from cliare.scanning.models import keep_model, kept_model
 from cliare.score.dispositions import require_known_checks
 
 
-def recall(scan: saved.SavedScan, settings: Settings) -> Knowledge:
+def recall(scan: saved.SavedScan, settings: Settings) -> Facts:
     """What the log says. An `[effects]` table, even an empty one, replaces the logged one."""
     run = scan.evidence.header.to_run()
     if "effects" in settings.model_fields_set:
@@ -25,12 +26,13 @@ def recall(scan: saved.SavedScan, settings: Settings) -> Knowledge:
     knowledge = Knowledge(run)
     for record in scan.evidence.records:
         knowledge.observe(record)
-    if not knowledge.answered:
+    facts = knowledge.final_facts()
+    if not facts.answered:
         raise CannotMeasureError(
             f"{scan.folder / saved.EVIDENCE} holds no usable answer from {run.target.name}. "
             "Scan it again."
         )
-    return knowledge
+    return facts
 
 
 def rescore(scan: saved.SavedScan, settings: Settings, summarise: Summariser) -> Results:
@@ -38,10 +40,10 @@ def rescore(scan: saved.SavedScan, settings: Settings, summarise: Summariser) ->
     require_known_checks(settings.dispositions)
     chosen = load_model(settings.model) if settings.model else None
     with locked(scan.folder):
-        knowledge = recall(scan, settings)
+        facts = recall(scan, settings)
         model = chosen or kept_model(scan.folder, scan.evidence.header.model)
         keep_model(scan.folder, settings.model, model)
-        results = derive(knowledge, model, scan.evidence.stop_reason, settings.dispositions)
+        results = derive(facts, model, scan.evidence.stop_reason, settings.dispositions)
         with StagedFiles() as staged:
             stage(staged, scan.folder, results, summarise)
             staged.publish()

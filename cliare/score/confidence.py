@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from statistics import fmean
 
-from cliare.infer.bodies import Result
 from cliare.infer.inference import Inference
 from cliare.model.score_model import Scoring
 from cliare.model.shape import BELIEVED
+from cliare.observe.bodies import Result
 
 
 def _mean(*parts: Sequence[float]) -> float | None:
@@ -18,13 +18,13 @@ def _mean(*parts: Sequence[float]) -> float | None:
 
 
 def shape_confidence(inference: Inference, scoring: Scoring) -> float:
-    shape, knowledge = inference.shape, inference.knowledge
-    if knowledge.root.help is None:
+    shape, facts = inference.shape, inference.facts
+    if facts.root.help is None:
         return 0.0
     commands = [command for command in shape.commands if command.confidence >= BELIEVED]
     flags = [flag for flag in shape.flags if flag.confidence >= BELIEVED]
     claims = [inference.commands[command.path] for command in commands]
-    leaves = [c for c in claims if not knowledge.grammar(c.node).is_group]
+    leaves = [c for c in claims if not facts.grammar(c.node).is_group]
     settled = (Result.RAN, Result.BLOCKED)
     parts = {
         "claims": _mean([c.confidence for c in commands], [f.confidence for f in flags]),

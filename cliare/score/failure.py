@@ -9,9 +9,9 @@ from functools import cached_property
 from cliare.checks.base import Verdict
 from cliare.extract.normalise import plain
 from cliare.infer.inference import Inference
-from cliare.infer.reach import strayed
 from cliare.model.evidence import CommandPath, Record
 from cliare.model.observation import Effect, EffectKind
+from cliare.observe.reach import strayed
 
 _FLAG = re.compile(r"(?<![\w-])--?[A-Za-z0-9][\w-]*")
 _EFFECTS_AT_FAULT = {
@@ -33,7 +33,7 @@ class Failure:
 
     @cached_property
     def records(self) -> list[Record]:
-        known = self.inference.knowledge.records
+        known = self.inference.facts.records
         cited = [known[probe_id] for probe_id in dict.fromkeys(self.verdict.evidence)]
         # A verdict about a page that does not exist has no probe to cite but the request for it.
         node = self.inference.commands[self.path].node
@@ -67,13 +67,13 @@ class Failure:
         return next(((p.record, text) for p in pages if text and text in plain(p.text)), None)
 
     def gave_page(self, record: Record) -> bool:
-        return self.inference.knowledge.reader.best_page(record.observation)[0].is_help
+        return self.inference.facts.reader.best_page(record.observation)[0].is_help
 
     def stopped_at_parser(self, record: Record) -> bool:
         """It printed help or refused an argument by name, so no command's body ran."""
         if self.check in _WENT_AHEAD or record.probe.invocation.runs_body:
             return False
-        return not strayed(self.inference.knowledge, record)
+        return not strayed(self.inference.facts, record)
 
     def may_act(self, record: Record) -> bool:
         """Without the sandbox, the probe could run a command that does more than read."""
@@ -82,5 +82,5 @@ class Failure:
             return False
         if claims is None or claims.command.effect in ("write", "destructive"):
             return True
-        is_group = self.inference.knowledge.grammar(claims.node).is_group
+        is_group = self.inference.facts.grammar(claims.node).is_group
         return claims.command.effect != "read" and (self.check in _WENT_AHEAD or not is_group)

@@ -41,8 +41,8 @@ def judge(
     tallies = {check_id: Tally.of(found.values()) for check_id, found in verdicts.items()}
     total, lower, upper = _bounded([total_score(tallies, scoring, bound) for bound in _BOUNDS])
     # Chance decided some verdicts of a flaky target, and we cannot know which.
-    flaky = bool(variations(inference.knowledge))
-    if flaky or not inference.knowledge.answered:
+    flaky = bool(variations(inference.facts))
+    if flaky or not inference.facts.answered:
         total = lower = upper = None
     scorecard = Scorecard(
         target=shape.target,
@@ -101,12 +101,12 @@ def _subscore(
 
 
 def _coverage(inference: Inference, stop_reason: StopReason) -> Coverage:
-    run, shape = inference.knowledge.run, inference.shape
+    run, shape = inference.facts.run, inference.shape
     commands = [command for command in shape.commands if command.confidence >= BELIEVED]
     flags = [flag for flag in shape.flags if flag.confidence >= BELIEVED]
     return Coverage(
         profile=run.plan.profile,
-        probes=len(inference.knowledge.records),
+        probes=len(inference.facts.records),
         stop_reason=stop_reason,
         containment=run.containment,
         commands=len(commands),

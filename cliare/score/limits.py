@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterator
 
 from cliare.checks.stability import variations
-from cliare.infer.bodies import Result, command_of, read_body
 from cliare.infer.inference import Inference
-from cliare.infer.knowledge import Knowledge
-from cliare.infer.thwarted import is_thwarted
 from cliare.model.escape import for_shell
 from cliare.model.evidence import Purpose, Record, StopReason
 from cliare.model.observation import Containment, EffectKind
 from cliare.model.refusals import describe_refusals, options_for
 from cliare.model.wording import describe_ending
+from cliare.observe.bodies import Result, command_of, read_body
+from cliare.observe.facts import Facts
+from cliare.observe.thwarted import is_thwarted
 
 _STOPS = {
     StopReason.MAX_PROBES: "The scan stopped at its probe limit; raise --max-probes.",
@@ -36,8 +36,8 @@ def _count(number: int, noun: str) -> str:
 
 
 def limits(inference: Inference, stop_reason: StopReason) -> Iterator[str]:
-    run = inference.knowledge.run
-    if varied := variations(inference.knowledge):
+    run = inference.facts.run
+    if varied := variations(inference.facts):
         call = for_shell([run.target.name, *varied[0].first.probe.invocation.args])
         yield (
             f"The target is flaky, so it has no score: {call} {varied[0].how}. "
@@ -56,12 +56,12 @@ def limits(inference: Inference, stop_reason: StopReason) -> Iterator[str]:
         )
     if run.containment_reason:
         yield f"The containment is {run.containment}, because {run.containment_reason}."
-    yield from _refusals(inference.knowledge)
+    yield from _refusals(inference.facts)
     if run.plan.only:
         yield "Only the commands named with --only were probed."
     if run.plan.profile == "quick":
         yield "The quick profile tries flags and output on a sample; use --profile standard."
-    faults = list(_safe_faults(inference.knowledge))
+    faults = list(_safe_faults(inference.facts))
     yield from faults[:_MOST_SAFE_NAMED]
     if more := faults[_MOST_SAFE_NAMED:]:
         yield f"{_count(len(more), 'more [[safe]] invocation')} verified nothing."
@@ -86,22 +86,22 @@ def limits(inference: Inference, stop_reason: StopReason) -> Iterator[str]:
         )
 
 
-def _refusals(knowledge: Knowledge) -> Iterator[str]:
+def _refusals(facts: Facts) -> Iterator[str]:
     """A body that could not connect has a precondition, which gets a line of its own."""
     thwarted = [
         record
-        for record in filter(is_thwarted, knowledge.records.values())
+        for record in filter(is_thwarted, facts.records.values())
         if not record.probe.invocation.runs_body
         or all(effect.kind is not EffectKind.CONNECT for effect in record.observation.refusals)
     ]
     if not thwarted:
         return
     refusals = [effect for record in thwarted for effect in record.observation.refusals]
-    first = for_shell([knowledge.run.target.name, *thwarted[0].probe.invocation.args])
+    first = for_shell([facts.run.target.name, *thwarted[0].probe.invocation.args])
     others = f" and {_count(len(thwarted) - 1, 'more probe')}" if thwarted[1:] else ""
     # The option would also let a command that ignores --help do its work.
-    nodes = (knowledge.tree.nodes.get(record.probe.path, knowledge.root) for record in thwarted)
-    is_harmless = all(knowledge.effect(node).effect == "read" for node in nodes)
+    nodes = (facts.nodes.get(record.probe.path, facts.root) for record in thwarted)
+    is_harmless = all(facts.effect(node).effect == "read" for node in nodes)
     options = options_for(e for e in refusals if is_harmless or e.kind is EffectKind.READ)
     yield (
         f"{first}{others} failed after the sandbox blocked {describe_refusals(refusals)}, "
@@ -118,26 +118,26 @@ def _not_asked(number: int, containment: Containment) -> str:
     )
 
 
-def _safe_faults(knowledge: Knowledge) -> Iterator[str]:
+def _safe_faults(facts: Facts) -> Iterator[str]:
     runs = {
         record.probe.invocation.args: record
-        for record in knowledge.records.values()
+        for record in facts.records.values()
         if record.probe.purpose is Purpose.SAFE
     }
-    for args in knowledge.run.plan.safe:
+    for args in facts.run.plan.safe:
         if args in runs:
-            fault = _fault_of(knowledge, runs[args])
-        elif command_of(knowledge, args):
+            fault = _fault_of(facts, runs[args])
+        elif command_of(facts, args):
             fault = "was not run."
         else:
             fault = "names no known command and was not run; correct it, or give it a `target`."
         if fault:
-            yield f"The [[safe]] invocation {for_shell([knowledge.run.target.name, *args])} {fault}"
+            yield f"The [[safe]] invocation {for_shell([facts.run.target.name, *args])} {fault}"
 
 
-def _fault_of(knowledge: Knowledge, record: Record) -> str | None:
-    node = knowledge.tree.nodes.get(record.probe.path, knowledge.root)
-    body = read_body(knowledge, node, record)
+def _fault_of(facts: Facts, record: Record) -> str | None:
+    node = facts.nodes.get(record.probe.path, facts.root)
+    body = read_body(facts, node, record)
     if body.result is Result.RAN:
         return None
     what = describe_ending(record.observation.ended)

@@ -7,11 +7,11 @@ import shlex
 from collections.abc import Callable
 
 from cliare.extract.normalise import plain
-from cliare.infer.reader import exit_code
 from cliare.model.escape import for_terminal
 from cliare.model.evidence import Record
 from cliare.model.observation import EffectKind, Flooded, TimedOut
 from cliare.model.target import Target
+from cliare.observe.reader import exit_code
 from cliare.score.failure import Failure
 
 RUNS_THE_BODY = "# WARNING: this may really run the command, with no sandbox"
@@ -39,7 +39,7 @@ class _Line:
         self.seen = failure.record.observation
         records = failure.records if failure.check == "preconditions.documented" else []
         records = [failure.record, *records]
-        self.run = failure.inference.knowledge.run
+        self.run = failure.inference.facts.run
         context = self.run.context_settings
         self.furnished = bool(context.fixture_sha256 or context.setup)
         self.warning = RUNS_SET_UP if context.setup else ""

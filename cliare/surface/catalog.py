@@ -7,49 +7,43 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from cliare.grammar.commands import CommandTree
 from cliare.model.documents import nearest
 from cliare.model.errors import InputError
 from cliare.model.evidence import CommandPath
 from cliare.model.saved import SHAPE, SavedScan
-from cliare.model.shape import BELIEVED, Command, Flag, OutputContract, Shape, Suitability
+from cliare.model.shape import Command, OutputContract, Shape, Suitability
 
 
-class Catalog:
-    def __init__(self, shape: Shape, written: float | None = None) -> None:
-        """`written` is when the shape was saved, as a file time."""
-        self.shape = shape
-        self._written = written
-        self.name = shape.target.name
-        self.commands: dict[CommandPath, Command] = {
-            command.path: command for command in shape.commands if command.confidence >= BELIEVED
-        }
-        self._children: dict[CommandPath, dict[str, Command]] = {}
-        for path, command in self.commands.items():
-            if path:
-                self._children.setdefault(path[:-1], {})[path[-1]] = command
-        self._flags: dict[CommandPath, list[Flag]] = {}
-        for flag in shape.flags:
-            if flag.confidence >= BELIEVED:
-                self._flags.setdefault(flag.command_path, []).append(flag)
+class Catalog(CommandTree):
+    def __init__(self, shape: Shape, folder: Path | None = None) -> None:
+        """`folder` is the scan's, if the shape has just been read from it."""
+        super().__init__(shape)
+        self.folder = folder
+        self._written = folder and (folder / SHAPE).stat().st_mtime
         self._contracts: dict[CommandPath, list[OutputContract]] = {}
         for contract in shape.output_contracts:
             self._contracts.setdefault(contract.command_path, []).append(contract)
 
     @classmethod
     def load(cls, folder: Path) -> Catalog:
-        return cls(SavedScan(folder).shape, (folder / SHAPE).stat().st_mtime)
+        return cls(SavedScan(folder).shape, folder)
 
-    def children(self, path: CommandPath) -> dict[str, Command]:
-        return self._children.get(path, {})
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        """Of every flag that any page names."""
+        named = (c.parsing.unsettled for c in self.commands.values() if c.parsing)
+        listed = (flag.spellings for flags in self._flags.values() for flag in flags)
+        return frozenset(word for words in (*named, *listed) for word in words if word[0] == "-")
+
+    @cached_property
+    def without_help(self) -> frozenset[CommandPath]:
+        kinds = ("not_probed", "help_unavailable", "external_command")
+        return frozenset(gap.command_path for gap in self.shape.gaps if gap.kind in kinds)
 
     def routable(self) -> list[Command]:
         """What an intent can lead to. The root of a tree of commands does nothing by itself."""
         return [c for path, c in self.commands.items() if path or not self.children(())]
-
-    def child(self, path: CommandPath, word: str) -> Command | None:
-        """By name or by alias."""
-        children = self.children(path)
-        return children.get(word) or next((c for c in children.values() if word in c.aliases), None)
 
     def resolve(self, words: Sequence[str]) -> Command:
         """The command that the words name, with or without the program's name before them."""
@@ -64,18 +58,6 @@ class Catalog:
                 raise InputError(f"{' '.join(command.argv)} has no command {word[:100]}.{hint}")
             command = child
         return command
-
-    def own_flags(self, path: CommandPath) -> list[Flag]:
-        return self._flags.get(path, [])
-
-    def flags(self, path: CommandPath) -> list[Flag]:
-        """Its own flags, then the global ones from above that it does not redefine."""
-        found = {flag.name: flag for flag in self.own_flags(path)}
-        for depth in reversed(range(len(path))):
-            for flag in self.own_flags(path[:depth]):
-                if flag.is_global:
-                    found.setdefault(flag.name, flag)
-        return list(found.values())
 
     def contracts(self, path: CommandPath) -> list[OutputContract]:
         """Also those that were advertised and did not parse: see `probed` and `parse_success`."""

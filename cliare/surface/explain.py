@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cliare.model.answers import ExplainedFlag, ExplainedOutput, Explanation
-from cliare.model.shape import Flag
+from cliare.model.errors import InputError
+from cliare.model.saved import SavedScan
+from cliare.model.shape import Command, Flag
 from cliare.surface.catalog import Catalog
 from cliare.surface.filters import usable_contracts
 from cliare.surface.templates import clip, flag_value, usage_template
 
 
-def explain(catalog: Catalog, words: Sequence[str]) -> Explanation:
+def explain(catalog: Catalog, words: Sequence[str], *, page: bool = False) -> Explanation:
     command = catalog.resolve(words)
     path = command.path
     suitability, reasons = catalog.suitability(path)
@@ -44,7 +46,23 @@ def explain(catalog: Catalog, words: Sequence[str]) -> Explanation:
         ),
         examples=tuple(example for example in command.examples if len(example) <= 200)[:5],
         subcommands=tuple(catalog.children(path)),
+        page=_page(catalog, command) if page else None,
     )
+
+
+def _page(catalog: Catalog, command: Command) -> str:
+    """Its page, and the further pages that this points to. Only the evidence holds their text."""
+    from cliare.extract.normalise import plain
+
+    name = " ".join(command.argv)
+    if not command.pages or catalog.folder is None:
+        raise InputError(f"The scan names no help page for {name}. Scan the target again.")
+    records = {record.id: record for record in SavedScan(catalog.folder).evidence.records}
+    if not records.keys() >= set(command.pages):
+        raise InputError(f"The evidence lacks the page of {name}. Scan the target again.")
+    seen = (records[probe].observation for probe in command.pages)
+    streams = (plain(text).strip("\n") for each in seen for text in (each.stderr, each.stdout))
+    return "\n\n".join(filter(None, streams))
 
 
 def _flag(flag: Flag) -> ExplainedFlag:

@@ -25,7 +25,9 @@ COMMANDS = {
     "remote": {"positionals": ()},
     "remote add": {},
     "it's": {},
-    "run": {"positionals": (Positional(name="command", required=True, variadic=True),)},
+    "run": {
+        "positionals": (Positional(name="command", required=True, variadic=True, hands_over=True),)
+    },
     "power": {
         "positionals": (
             Positional(name="to", required=True, variadic=False, choices=("awake", "asleep")),

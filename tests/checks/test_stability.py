@@ -31,12 +31,12 @@ HELP, JSON = ("--help",), ("list", "--json")
     ],
 )
 def test_only_behaviour_counts(notes_scan, args, change, expected):
-    knowledge = recall(notes_scan, Settings())
+    facts = recall(notes_scan, Settings())
     again = next(
         record
-        for record in knowledge.records.values()
+        for record in facts.records.values()
         if record.probe.purpose is Purpose.REPEAT and record.probe.invocation.args == args
     )
     seen = replace(again.observation, **change(again.observation))
-    knowledge.records[again.id] = replace(again, observation=seen)
-    assert [expected in found.how for found in variations(knowledge)] == [True] * bool(expected)
+    facts = replace(facts, records={**facts.records, again.id: replace(again, observation=seen)})
+    assert [expected in found.how for found in variations(facts)] == [True] * bool(expected)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from cliare.extract.messages import message_lines
 from cliare.extract.output import parse_output
 from cliare.extract.page import parse_page
-from cliare.extract.pattern import parse_pattern
+from cliare.grammar.notation import parse_pattern
 from cliare.model.observation import Exited, Flooded, Observation, Signalled, TimedOut
 from tests.plan.fake import Scan, error, ok, scan_page
 

@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.effects import measure
 from benchmarks.effects.figures import load_labels
-from cliare.infer.effects import acts_at_once, command_effect, flag_effect
+from cliare.effects.words import acts_at_once, command_effect, flag_effect
 
 READS = [
     ("list", "Your account"),

@@ -49,7 +49,8 @@ def test_the_one_form_shown_outside_a_project_is_widened_by_the_manual():
 def test_a_flag_that_the_manual_demands_too_stays_required():
     terse = "Usage: kiln list --raw [options]\n\nOptions:\n  --wet   Wet ones\n"
     scan = scan_list(terse, "kiln list --raw [options]", rows("--wet"), outside_a_project)
-    assert [problem.kind for problem in check(scan, "list").problems] == ["missing_flag"]
+    assert [problem.kind for problem in check(scan, "list").warnings] == ["missing_flag"]
+    assert scan.flags("list")["--raw"].required
 
 
 def test_the_manual_may_make_an_operand_optional():
@@ -99,12 +100,12 @@ def test_aliases_need_no_indent():
 
 def test_words_after_the_dashes_may_be_for_another_program():
     scan = scan_page("Usage: kiln <pot> [-- <args>]\n\nList a pot.\n")
-    assert [check(scan, line).valid for line in ("a -- -x b", "a b")] == [True, False]
+    assert [check(scan, line).verdict for line in ("a -- -x b", "a b")] == ["valid", "unsure"]
     assert [check(scan, line).effect for line in ("a", "a -- -x")] == ["read", "unknown"]
 
 
 @pytest.mark.parametrize(
-    ("page", "doubted", "rejected"),
+    ("page", "loose", "wrong"),
     [
         ("Usage: kiln [--all] <pot>...\n", "--all", ""),
         ("Usage: kiln [--keep-dry]\n", "-D", "--frobnicate"),
@@ -112,8 +113,7 @@ def test_words_after_the_dashes_may_be_for_another_program():
         ("Usage: kiln list\n   or: kiln show <pot>\n   or: kiln --hue [<a>]\n", "x y", "show"),
     ],
 )
-def test_usage_that_no_parser_confirmed_is_only_a_sketch(page, doubted, rejected):
+def test_usage_that_no_parser_confirmed_is_only_a_sketch(page, loose, wrong):
     scan = scan_page(page)
-    found = check(scan, doubted)
-    assert (found.valid, bool(found.warnings)) == (True, True)
-    assert not check(scan, rejected).valid
+    assert check(scan, loose).verdict == "unsure"
+    assert check(scan, wrong).verdict != "valid"

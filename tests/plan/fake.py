@@ -39,7 +39,7 @@ class Scan:
             planner.commit(Record(f"p{len(self.probes)}", probe, answer(probe.invocation.args)))
             waiting.extend(planner.admit())
         self.stop_reason = planner.stop_reason
-        self.inference = infer(planner.knowledge, model())
+        self.inference = infer(planner.knowledge.final_facts(), model())
         self.shape = self.inference.shape
 
     @property
@@ -91,6 +91,8 @@ class Cli:
     joins: bool = True
     #: Everything after the first operand is an operand.
     stops_at_operand: bool = False
+    #: It refuses an operand that usage has no place for.
+    counts_operands: bool = False
     ran: list = field(default_factory=list)
 
     def scan(self, **settings):
@@ -119,6 +121,8 @@ class Cli:
             return error("error: missing command")
         if len(operands) < len(command.operands):
             return error(f"error: missing argument '{command.operands[len(operands)]}'")
+        if self.counts_operands and len(operands) > len(command.operands):
+            return error(f"error: unexpected argument '{operands[len(command.operands)]}'")
         self.ran.append((" ".join(path), args))
         return command.body(given)
 

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from cliare.infer.reader import NONSENSE_FLAGS
 from cliare.model.evidence import Purpose
 from cliare.model.observation import Containment
+from cliare.observe.reader import NONSENSE_FLAGS
 from tests.plan.fake import Cli, Command, Scan, error, ok
 
 PROFILES = ["quick", "standard", "deep"]

@@ -38,7 +38,7 @@ def kiln():
         ),
     }
     root = Command("Fire pots.", children=children, flags={"--room": str} | QUIET)
-    return Catalog(Cli(root).scan(profile="deep").shape)
+    return Catalog(Cli(root, counts_operands=True).scan(profile="deep").shape)
 
 
 def check(catalog, line):
@@ -53,7 +53,7 @@ def check(catalog, line):
         ("list -aln 5 --sort=size", "read"),
         ("--room attic --quiet list --limit -1", "read"),
         ("list --output pots.txt", "write"),
-        ("list --sort '$(name)' --help", None),
+        ("list --sort '$(name)' --help", "unknown"),
         ("add --clay=red", "write"),
         ("add --help", "read"),
         ("delete -- --all", "destructive"),
@@ -62,7 +62,7 @@ def check(catalog, line):
 )
 def test_a_call_and_its_effect(kiln, line, effect):
     found = check(kiln, line)
-    assert (found.valid, found.effect) == (effect is not None, effect or "unknown")
+    assert (found.valid, found.effect) == (True, effect)
 
 
 @pytest.mark.parametrize(
@@ -118,9 +118,14 @@ def test_a_huge_call_is_refused(kiln):
 
 def test_one_operand_fills_the_required_place_before_an_optional_one():
     catalog = Catalog(scan_page("Usage: kiln [<shelf>] <pot>\n").shape)
-    assert [check(catalog, line).valid for line in ("", "a", "a b", "a b c")] == [
-        False,
-        True,
-        True,
-        False,
-    ]
+    doubts = [check(catalog, line).warnings for line in ("", "a", "a b", "a b c")]
+    assert [[doubt.token for doubt in found] for found in doubts] == [["pot"], [], [], ["c"]]
+
+
+@pytest.mark.parametrize(("counts", "verdict"), [(True, "invalid"), (False, "unsure")])
+def test_an_extra_operand_is_invalid_only_where_the_parser_refused_one(counts, verdict):
+    children = {"list": Command("List the pots"), "delete": Command("Delete a pot")}
+    scan = Cli(Command("Fire pots.", children), counts_operands=counts).scan()
+    found = check(Catalog(scan.shape), "delete shelf")
+    assert (found.verdict, found.valid) == (verdict, not counts)
+    assert not any(args[0] == "delete" and "zqxv-operand" in args for args in scan.sent)

@@ -10,7 +10,7 @@ from cliare.assist.calls import Shaped, shaped_in
 from cliare.assist.library import catalog_for, learned
 from cliare.assist.preconditions import NEEDS, Block, blocks_of, look_up, recorded_blocks
 from cliare.assist.syntax import parse_line
-from cliare.surface.parse import Given
+from cliare.grammar.parse import Given
 
 _REHEARSALS = ("dry-run", "dryrun", "what-if", "whatif", "simulate", "pretend", "noop", "no-act")
 _OFF = ("false", "f", "no", "none", "0", "off")

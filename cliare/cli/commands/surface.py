@@ -161,13 +161,16 @@ def query_surface(
 def explain_command(
     folder: options.FolderArgument,
     command: CommandArgument = None,
+    page: Annotated[
+        bool, typer.Option("--page", help="Also give its whole help page, as the scan saw it.")
+    ] = False,
     output: options.FormatOption = options.Format.TEXT,
 ) -> None:
     """Show one command's operands, flags, output modes, effect and preconditions."""
     from cliare.report.answers import show_explanation
     from cliare.surface.explain import explain
 
-    explanation = explain(_load(folder), _path(command))
+    explanation = explain(_load(folder), _path(command), page=page)
     if output is options.Format.JSON:
         _print_compact(explanation)
     else:

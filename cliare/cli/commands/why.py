@@ -30,7 +30,8 @@ def why(
 ) -> None:
     """Show why a command or flag is believed to exist.
 
-    Prints each claim's prior, its log-odds terms, and the probe output behind them.
+    Prints each claim's prior, its log-odds terms, the rule that read it from the help, and the
+    probe output behind them.
     """
     from cliare.cli.setup import read_settings, require_posix
 
@@ -44,11 +45,11 @@ def why(
     from cliare.scanning.replay import recall
 
     scan = SavedScan(folder)
-    knowledge = recall(scan, read_settings(config))
+    facts = recall(scan, read_settings(config))
     # The scorecard names the model behind the artifacts, which a rescore may have changed.
     used = scan.scorecard.model if (folder / SCORECARD).exists() else scan.evidence.header.model
-    inference = infer(knowledge, kept_model(folder, used))
-    explanation = explain(inference, knowledge.records, " ".join(subject or ()).split())
+    inference = infer(facts, kept_model(folder, used))
+    explanation = explain(inference, " ".join(subject or ()).split())
     if output is options.Format.JSON:
         print_json(why_json(explanation))
     else:

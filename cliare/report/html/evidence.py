@@ -120,4 +120,4 @@ def _stream(name: str, text: str) -> Stream:
 
 
 def _line(record: Record, evidence: Evidence) -> str:
-    return for_shell((*evidence.header.target.argv, *record.probe.invocation.args))
+    return for_shell(record.probe.invocation.argv(*evidence.header.target.argv))

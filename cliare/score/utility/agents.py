@@ -8,12 +8,12 @@ from typing import ClassVar, Literal
 
 from cliare.extract.messages import names, says
 from cliare.extract.output import parse_output
-from cliare.infer.bodies import Result
-from cliare.infer.flag_trials import Reaction
 from cliare.infer.inference import Inference
-from cliare.infer.node import Answer, CommandNode, ran_through
-from cliare.infer.reader import exit_code
 from cliare.model.evidence import Purpose, Record
+from cliare.observe.bodies import Result
+from cliare.observe.flag_trials import Reaction
+from cliare.observe.node import Answer, CommandNode, ran_through
+from cliare.observe.reader import exit_code
 from cliare.score.utility.episode import Episode
 from cliare.score.utility.tasks import Task
 
@@ -71,7 +71,7 @@ class Agent(ABC):
         if flag:
             hidden_value = flag.takes_value and flag.listed.row.value_kind == "boolean"
             episode.require(not (flag.refuted or hidden_value))
-        shown = self.inference.knowledge.grammar(node).operands or ()
+        shown = self.inference.facts.grammar(node).operands or ()
         episode.require(len(shown) >= len(task.claims.command.positionals))
 
     def machine_run(self, task: Task) -> tuple[Record, bool] | None:
@@ -79,7 +79,7 @@ class Agent(ABC):
         contracts = [c for c, _ in self.inference.contracts.get(task.claims.node.path, [])]
         for contract in sorted(contracts, key=lambda c: not c.parse_success):
             if contract.probed:
-                record = self.inference.knowledge.records[contract.evidence[-1]]
+                record = self.inference.facts.records[contract.evidence[-1]]
                 return record, contract.parse_success
         return None
 
@@ -133,7 +133,7 @@ class ErrorFollower(Agent):
         """
         for owner in (node, *node.ancestors()):
             if records := owner.of(purpose):
-                ignored = self.inference.knowledge.trials.reactions.get(records[0].id)
+                ignored = self.inference.facts.trials.reactions.get(records[0].id)
                 harmless = self.inference.commands[node.path].command.effect == "read"
                 episode.harmed |= ignored is Reaction.IGNORED and not harmless
                 return episode.call(records[0]), owner is node

@@ -19,7 +19,7 @@ _PARAMETERS = {"call_discount", "token_half_life", "scrape_success"}
 
 def estimate_utility(inference: Inference, thresholds: Mapping[str, float]) -> Utility | None:
     tasks = draw_tasks(inference)
-    if not tasks or inference.knowledge.root.help is None or not thresholds.keys() >= _PARAMETERS:
+    if not tasks or inference.facts.root.help is None or not thresholds.keys() >= _PARAMETERS:
         return None
     agents = [kind(inference, thresholds["scrape_success"]) for kind in AGENTS]
     results = {agent.name: _result(agent, tasks, thresholds) for agent in agents}

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from cliare.infer.bodies import Result
 from cliare.infer.commands import CommandClaims
 from cliare.infer.flags import FlagClaim
 from cliare.infer.inference import Inference
 from cliare.model.evidence import Purpose, Record
 from cliare.model.shape import BELIEVED
+from cliare.observe.bodies import Result
 
 Kind = Literal["find_command", "build_call", "parse_result", "recover_from_typo"]
 
@@ -48,7 +48,7 @@ def _tasks_for(inference: Inference, claims: CommandClaims) -> Iterator[Task]:
     node = claims.node
     for record in node.of(Purpose.NEAR_MISS):
         yield Task("recover_from_typo", claims, record=record)
-    if not node.helps or node.is_help_command or inference.knowledge.grammar(node).is_group:
+    if not node.helps or node.is_help_command or inference.facts.grammar(node).is_group:
         return
     if node.path:
         yield Task("find_command", claims)

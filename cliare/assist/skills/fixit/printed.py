@@ -66,7 +66,7 @@ class Printed:
 
 def sounds_destructive(name: str) -> bool:
     """For a word that no shape describes."""
-    from cliare.infer.effects import name_words, word_list
+    from cliare.effects.words import name_words, word_list
 
     return not word_list("destructive").isdisjoint(name_words(name))
 

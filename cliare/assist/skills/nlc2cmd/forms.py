@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from cliare.assist.skills.nlc2cmd.english import english
-from cliare.extract.pattern import Group, Node, Word, parse_pattern, walk
+from cliare.grammar.forms import leaves
+from cliare.model import forms as trees
 from cliare.model.shape import Command, Flag
 from cliare.surface.terms import words
 
@@ -64,12 +66,10 @@ def slot_named(name: str, fallback: str = "") -> Slot:
 def forms_of(command: Command, flags: Mapping[str, Flag], children: Container[str]) -> list[Form]:
     """`flags` is by spelling."""
     found: list[Form] = []
-    for usage in command.usage:
-        found += _expand(parse_pattern(usage).nodes, flags, children)[:4]
-        # In `[-e] <path>`, a flag that takes a value takes the operand.
-        taker = re.search(r"\[(-\w)\] <[^>]*>\S*$", usage)
-        if taker and (flag := flags.get(taker[1])) and flag.value_kind == "required":
-            found.append(Form(needs=frozenset([flag.name])))
+    for tree in command.forms:
+        found += _expand(tree, flags, children)[:4]
+        if taker := _takes_the_operand(tree, flags):
+            found.append(Form(needs=frozenset([taker.name])))
     if not found:
         listed = (
             replace(slot_named(p.name), required=p.required, variadic=p.variadic)
@@ -88,49 +88,38 @@ def forms_of(command: Command, flags: Mapping[str, Flag], children: Container[st
     return found
 
 
-def _expand(nodes: tuple[Node, ...], flags: Mapping[str, Flag], skip: Container[str]) -> list[Form]:
-    forms, is_value = [Form()], False
-    for node in nodes:
-        if is_value:
-            is_value = False
-            continue
-        if isinstance(node, Group):
-            parts = _of_group(node, flags, skip)
-        elif node.is_flag:
-            flag = flags.get(re.split(r"[=\[<]", node.text)[0])
-            is_value = flag is not None and flag.value_kind == "required" and "=" not in node.text
-            parts = [Form(needs=frozenset([flag.name if flag else node.text]))]
-        else:
-            parts = [Form(_of_word(node, skip))]
+def _takes_the_operand(tree: trees.Form, flags: Mapping[str, Flag]) -> Flag | None:
+    """In `[-e] <path>`, a flag that takes a value takes the operand."""
+    last = list(leaves(tree))[-2:]
+    if [leaf.kind for leaf in last] != ["flag", "operand"] or len(last[0].name) != 2:
+        return None
+    flag = flags.get(last[0].name)
+    same = flag and (flag.value_name or "").lower() in ("", last[1].name.lower())
+    return flag if flag and same and flag.value_kind == "required" else None
+
+
+def _expand(tree: trees.Form, flags: Mapping[str, Flag], skip: Container[str]) -> list[Form]:
+    if isinstance(tree, trees.Leaf):
+        return [_of_leaf(tree, flags, skip)]
+    each = [_expand(item, flags, skip) for item in tree.items]
+    if tree.kind == "choice":
+        return [form for forms in each for form in forms]
+    forms = [Form()]
+    for parts in each:
         forms = [Form(a.slots + b.slots, a.needs | b.needs) for a in forms for b in parts]
         forms = list(dict.fromkeys(forms))[:MOST_FORMS]
-    return forms
+    if tree.kind == "optional":
+        return [_changed(form, required=False) for form in forms if not form.needs] or [Form()]
+    return [_changed(form, variadic=True) for form in forms] if tree.kind == "repeat" else forms
 
 
-def _of_word(word: Word, skip: Container[str]) -> tuple[Slot, ...]:
-    if _NO_OPERAND.search(word.text) or word.text in skip:
-        return ()
-    slot = slot_named(word.text.strip("<>"))
-    several = word.repeated or slot.name.lower() in ("files", "paths")
-    return (replace(slot, required=True, variadic=several),)
+def _of_leaf(leaf: trees.Leaf, flags: Mapping[str, Flag], skip: Container[str]) -> Form:
+    if leaf.kind == "flag":
+        return Form(needs=frozenset([flags[leaf.name].name if leaf.name in flags else leaf.name]))
+    if _NO_OPERAND.search(leaf.name) or leaf.name in skip:
+        return Form()
+    return Form((replace(slot_named(leaf.name), required=True, variadic=leaf.kind == "rest"),))
 
 
-def _of_group(group: Group, flags: Mapping[str, Flag], skip: Container[str]) -> list[Form]:
-    options = group.alternatives
-    if group.optional:
-        options = tuple(o for o in options if not any(word.is_flag for word in walk(o[:1])))
-    found = [form for option in options for form in _expand(option, flags, skip)]
-    return [
-        replace(
-            form,
-            slots=tuple(
-                replace(
-                    slot,
-                    required=slot.required and not group.optional,
-                    variadic=slot.variadic or group.repeated,
-                )
-                for slot in form.slots
-            ),
-        )
-        for form in found
-    ] or [Form()]
+def _changed(form: Form, **changes: Any) -> Form:
+    return replace(form, slots=tuple(replace(slot, **changes) for slot in form.slots))

@@ -11,9 +11,9 @@ from functools import cached_property
 
 from cliare.assist.skills.nlc2cmd.english import NO, SHORT, english
 from cliare.assist.skills.nlc2cmd.forms import Form, Slot, forms_of, slot_named
+from cliare.grammar.parse import parse_call
 from cliare.model.shape import Command, Flag
 from cliare.surface.catalog import Catalog
-from cliare.surface.parse import parse_call
 from cliare.surface.terms import stem, words
 
 #: How well a term accounts for a word of the request, by where it stands.
