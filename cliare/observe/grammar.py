@@ -55,6 +55,13 @@ class Grammar:
     def mode_flags(self) -> dict[str, ListedFlag]:
         return {name: flag for name, flag in self.flags.items() if may_choose_mode(name)}
 
+    @cached_property
+    def form_flags(self) -> set[str]:
+        """The names of the flags that one form demands and another does not."""
+        each = [demanded_flags(form) for form in self.forms] or [set()]
+        apart = set.union(*each) - set.intersection(*each)
+        return {self.spellings[word].row.name for word in apart if word in self.spellings}
+
     @property
     def required_operands(self) -> list[Positional]:
         return [op for op in self.operands or () if op.required or op.required_unless]

@@ -99,7 +99,11 @@ class FlagPlan:
         # Guesses from a manual may be many and mostly wrong, so they wait for what help lists.
         guesses = [flag.row.name for flag in untested if "mentioned" in flag.listings]
         listed = [flag.row.name for flag in untested if "mentioned" not in flag.listings]
-        self._add_batches(node, listed, self._stage(node), len(node.path))
+        # After a flag that chooses one form of the command, those of the others are unknown.
+        leading = self.facts.grammar(node).form_flags
+        common = [name for name in listed if name not in leading]
+        self._add_batches(node, common, self._stage(node), len(node.path))
+        self._guesses += [(node, [name]) for name in listed if name in leading]
         self._guesses.append((node, guesses))
 
     def _add_batches(self, node: CommandNode, names: list[str], stage: Stage, rank: float) -> None:
@@ -108,7 +112,7 @@ class FlagPlan:
             self.queue.add(stage, batch, rank)
 
     def start_guesses(self, nodes: list[CommandNode]) -> None:
-        """Asks about the other spellings, and about the flags that only a manual lists."""
+        """Asks about other spellings, flags that choose a form, and flags that no table lists."""
         self._retries.clear()
         self._ask_abbreviation(nodes)
         if len(nodes) == 1:

@@ -9,6 +9,7 @@ from cliare.infer.inference import Inference
 from cliare.model.score_model import Scoring
 from cliare.model.shape import BELIEVED
 from cliare.observe.bodies import Result
+from cliare.score.doubts import Doubts
 
 
 def _mean(*parts: Sequence[float]) -> float | None:
@@ -17,7 +18,8 @@ def _mean(*parts: Sequence[float]) -> float | None:
     return fmean(means) if means else None
 
 
-def shape_confidence(inference: Inference, scoring: Scoring) -> float:
+def shape_confidence(inference: Inference, scoring: Scoring, doubts: Doubts) -> float:
+    """The weighted mean of its parts, times the chance that a command's flags are right."""
     shape, facts = inference.shape, inference.facts
     if facts.root.help is None:
         return 0.0
@@ -49,4 +51,5 @@ def shape_confidence(inference: Inference, scoring: Scoring) -> float:
         (v, scoring.shape_confidence.get(name, 0)) for name, v in parts.items() if v is not None
     ]
     whole = sum(weight for _, weight in known)
-    return round(100 * sum(value * weight for value, weight in known) / whole, 1) if whole else 0.0
+    mean = sum(value * weight for value, weight in known) / whole if whole else 0.0
+    return round(100 * mean * doubts.soundness, 1)

@@ -22,6 +22,7 @@ from cliare.model.scorecard import (
 from cliare.model.settings import Disposition
 from cliare.model.shape import BELIEVED
 from cliare.score.confidence import shape_confidence
+from cliare.score.doubts import Doubts, weigh_doubts
 from cliare.score.ledger import build_ledger
 from cliare.score.limits import limits
 from cliare.score.readiness import Bound, Tally, capped_by, dimension_score, total_score
@@ -44,6 +45,7 @@ def judge(
     flaky = bool(variations(inference.facts))
     if flaky or not inference.facts.answered:
         total = lower = upper = None
+    doubts = weigh_doubts(inference)
     scorecard = Scorecard(
         target=shape.target,
         model=shape.model,
@@ -52,7 +54,7 @@ def judge(
             lower=lower,
             upper=upper,
             maintainer_readiness=total,
-            shape_confidence=shape_confidence(inference, scoring),
+            shape_confidence=shape_confidence(inference, scoring, doubts),
         ),
         subscores={d: _subscore(d, tallies, scoring, flaky) for d in get_args(Dimension)},
         checks=tuple(
@@ -65,7 +67,7 @@ def judge(
             )
             for check_id, tally in tallies.items()
         ),
-        coverage=_coverage(inference, stop_reason),
+        coverage=_coverage(inference, stop_reason, doubts),
         capped_by=() if total is None else capped_by(tallies, scoring),
         flaky=flaky,
         utility=None if flaky else estimate_utility(inference, scoring.thresholds),
@@ -100,7 +102,7 @@ def _subscore(
     )
 
 
-def _coverage(inference: Inference, stop_reason: StopReason) -> Coverage:
+def _coverage(inference: Inference, stop_reason: StopReason, doubts: Doubts) -> Coverage:
     run, shape = inference.facts.run, inference.shape
     commands = [command for command in shape.commands if command.confidence >= BELIEVED]
     flags = [flag for flag in shape.flags if flag.confidence >= BELIEVED]
@@ -113,5 +115,5 @@ def _coverage(inference: Inference, stop_reason: StopReason) -> Coverage:
         commands_confirmed=sum(command.runtime_state != "unconfirmed" for command in commands),
         flags=len(flags),
         flags_confirmed=sum(flag.runtime_confirmed for flag in flags),
-        limits=tuple(limits(inference, stop_reason)),
+        limits=tuple(limits(inference, stop_reason, doubts)),
     )

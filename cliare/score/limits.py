@@ -11,10 +11,11 @@ from cliare.model.escape import for_shell
 from cliare.model.evidence import Purpose, Record, StopReason
 from cliare.model.observation import Containment, EffectKind
 from cliare.model.refusals import describe_refusals, options_for
-from cliare.model.wording import describe_ending
+from cliare.model.wording import counted, describe_ending
 from cliare.observe.bodies import Result, command_of, read_body
 from cliare.observe.facts import Facts
 from cliare.observe.thwarted import is_thwarted
+from cliare.score.doubts import Doubts
 
 _STOPS = {
     StopReason.MAX_PROBES: "The scan stopped at its probe limit; raise --max-probes.",
@@ -29,13 +30,11 @@ _LEVELS = {
     Containment.DENY: "Outside effects were blocked but not recorded; safety is partly unmeasured.",
 }
 _MOST_SAFE_NAMED = 5
+#: Doubts that cost less than this leaves are not worth a line.
+_SOUND_ENOUGH = 0.95
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}" + "s" * (number != 1)
-
-
-def limits(inference: Inference, stop_reason: StopReason) -> Iterator[str]:
+def limits(inference: Inference, stop_reason: StopReason, doubts: Doubts) -> Iterator[str]:
     run = inference.facts.run
     if varied := variations(inference.facts):
         call = for_shell([run.target.name, *varied[0].first.probe.invocation.args])
@@ -64,15 +63,18 @@ def limits(inference: Inference, stop_reason: StopReason) -> Iterator[str]:
     faults = list(_safe_faults(inference.facts))
     yield from faults[:_MOST_SAFE_NAMED]
     if more := faults[_MOST_SAFE_NAMED:]:
-        yield f"{_count(len(more), 'more [[safe]] invocation')} verified nothing."
+        yield f"{counted(len(more), 'more [[safe]] invocation')} verified nothing."
     gaps = Counter(gap.kind for gap in inference.shape.gaps)
     if gaps["not_probed"] and stop_reason is StopReason.COMPLETE and not run.plan.only:
         yield _not_asked(gaps["not_probed"], run.containment)
+    if doubts.soundness < _SOUND_ENOUGH and inference.facts.root.help:
+        causes = (f"{counted(n, d.noun)} {d.phrase}" for d, n in list(doubts.counts.items())[:2])
+        yield f"Shape confidence is lowered by {' and '.join(causes)}."
     blocked = Counter(
         kind for command in inference.shape.commands for kind in command.preconditions
     )
     if blocked:
-        kinds = ", ".join(f"{kind} on {_count(n, 'command')}" for kind, n in blocked.most_common())
+        kinds = ", ".join(f"{kind} on {counted(n, 'command')}" for kind, n in blocked.most_common())
         remedy = (
             f"Add what they need to [contexts.{run.context}] in cliare.toml."
             if run.context
@@ -81,7 +83,7 @@ def limits(inference: Inference, stop_reason: StopReason) -> Iterator[str]:
         yield f"Preconditions hid output: {kinds}. {remedy}"
     elif gaps["output_unprobed"]:
         yield (
-            f"The output modes of {_count(gaps['output_unprobed'], 'command')} were not run; "
+            f"The output modes of {counted(gaps['output_unprobed'], 'command')} were not run; "
             "list harmless invocations under [[safe]] in cliare.toml."
         )
 
@@ -98,7 +100,7 @@ def _refusals(facts: Facts) -> Iterator[str]:
         return
     refusals = [effect for record in thwarted for effect in record.observation.refusals]
     first = for_shell([facts.run.target.name, *thwarted[0].probe.invocation.args])
-    others = f" and {_count(len(thwarted) - 1, 'more probe')}" if thwarted[1:] else ""
+    others = f" and {counted(len(thwarted) - 1, 'more probe')}" if thwarted[1:] else ""
     # The option would also let a command that ignores --help do its work.
     nodes = (facts.nodes.get(record.probe.path, facts.root) for record in thwarted)
     is_harmless = all(facts.effect(node).effect == "read" for node in nodes)
@@ -111,9 +113,9 @@ def _refusals(facts: Facts) -> Iterator[str]:
 
 def _not_asked(number: int, containment: Containment) -> str:
     if containment is not Containment.ENVIRONMENT:
-        return f"{_count(number, 'command')} got no probe."
+        return f"{counted(number, 'command')} got no probe."
     return (
-        f"{_count(number, 'command')} that may write got no probe, since nothing showed that "
+        f"{counted(number, 'command')} that may write got no probe, since nothing showed that "
         "asking for help is safe. Scan on Linux, or declare those that only read under [effects]."
     )
 
