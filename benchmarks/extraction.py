@@ -81,6 +81,16 @@ PAGES = {
     "operand": long_lines(USAGE + "Arguments:\n", "  %", "a", " b c"),
     "example": long_lines(USAGE + "Examples:\n", "  $ kiln %", " ", "a"),
     "pointers": long_lines(USAGE, "% help options global ", "'a "),
+    "one list of words": repeated(COMMANDS + "  ", "c%, ", "last\n"),
+    "one list that is spoilt": repeated(COMMANDS + "  ", "c%, ", "a b, c d, e f\n"),
+    "one choice of words": repeated("Usage: kiln {", "c%|", "last}\n"),
+    "word grid": long_lines(OPTIONS, "  -all%", " -depth N", " !"),
+    "word grid of values": long_lines(OPTIONS, "  -all%", " abc", " !"),
+    "letter columns": long_lines(OPTIONS, "  -a  %", "  -b  c"),
+    "letter bundles": long_lines("Usage:\n", "  kiln c% ", "[-ab[cd]] "),
+    "families": repeated(OPTIONS, "  -W%<name>   Warn; <name> is one of a, b\n"),
+    "settings": repeated(USAGE, "  heat%=DEGREES   Assume this heat\n"),
+    "hints at more help": long_lines(USAGE, "% ", "see 'kiln help a' or kiln --help "),
     **{
         f"usage of {unit!r}": long_lines("Usage:\n", "  kiln c% <pot> ", unit, end)
         for unit, end in [
@@ -133,6 +143,10 @@ SCANS = {
     "flags": ORDINARY,
     "commands": repeated(COMMANDS, "  c%   Show pot % and every one of the glazes that it has\n"),
     "usage lines": repeated("Usage:\n", "  kiln c% [--glaze=<name>] [--slowly] <pot>...\n"),
+    "one list of commands": repeated(
+        COMMANDS + "  ", "describe-the-resource-of-the-name-%, ", "z\n"
+    ),
+    "forms": repeated("Usage:\n", "  kiln --mode% [--glaze=<name>] (--wet | --dry) <pot>...\n"),
     "alternatives": long_lines("Usage:\n", "  kiln c% <pot> ", "(a|b) "),
 }
 

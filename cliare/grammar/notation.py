@@ -14,6 +14,8 @@ _DEEPEST = 12
 _ELLIPSIS = re.compile(r"\.{2,}")
 #: `(-o|--output=)json` is one flag with its value.
 _TWO_SPELLINGS = re.compile(r"\(-\w ?\|(--[\w-]{1,60}=)\)")
+#: In `[-o, --output FILE]` the comma is a bar.
+_LETTER_AND_WORD = re.compile(r"(\[ ?-\w), (?=--\w)")
 _FLAG = re.compile(r"--?[^\W_]|--?\[\w|-[?#@]")
 
 
@@ -49,7 +51,7 @@ class Pattern:
 
 
 def parse_pattern(text: str) -> Pattern:
-    plain = _TWO_SPELLINGS.sub(r"\1", text)
+    plain = _LETTER_AND_WORD.sub(r"\1|", _TWO_SPELLINGS.sub(r"\1", text))
     alternatives = _Parser(plain).alternatives(0, len(plain), "", 0)
     if len(alternatives) > 1 and alternatives[1] and alternatives[0]:
         # A spaced bar outside any bracket is a shell pipe or a whole further pattern.

@@ -17,7 +17,7 @@ from cliare.model.shape import Flag, ValueKind
 from cliare.observe.bodies import Body, Result
 from cliare.observe.facts import Facts
 from cliare.observe.flag_trials import DOUBTING, Outcome, Trial
-from cliare.observe.listed_flags import ListedFlag
+from cliare.observe.listed_flags import ListedFlag, RowKey
 from cliare.observe.node import CommandNode
 from cliare.observe.reader import exit_code
 
@@ -40,7 +40,7 @@ class FlagJudge:
     def __init__(self, facts: Facts, model: ScoreModel) -> None:
         self.facts, self.model = facts, model
         #: The first trial with each outcome of the same row, on any page.
-        self.by_row: dict[object, list[Trial]] = {}
+        self.by_row: dict[RowKey, list[Trial]] = {}
         for path, by_name in facts.trials.by_command.items():
             listed = facts.grammar(facts.nodes[path]).flags
             for name, trials in by_name.items():
@@ -53,6 +53,21 @@ class FlagJudge:
                         ):
                             kept.append(trial)
         self.swallows = self._swallows()
+        self.refuses_all_values = self._refuses_all_values()
+
+    def _refuses_all_values(self) -> bool:
+        """Whether several flags with a value were tried, and the parser called each one unknown.
+
+        Such a parser has one error for everything, and wants its values spelled in another way.
+        """
+        valued = [
+            trials
+            for path, by_name in self.facts.trials.by_command.items()
+            for name, flag in self.facts.grammar(self.facts.nodes[path]).flags.items()
+            if flag.advertised and flag.row.value_kind == "required"
+            if (trials := by_name.get(name))
+        ]
+        return len(valued) > 2 and all(t.outcome in DOUBTING for trials in valued for t in trials)
 
     def _swallows(self) -> bool:
         """Whether a flag that needs a value takes even one that starts with a dash.
@@ -61,7 +76,7 @@ class FlagJudge:
         """
         took = left = 0
         for key, trials in self.by_row.items():
-            if isinstance(key, tuple) and key[1] == "required":
+            if key[1] == "required":
                 took += any(trial.outcome is Outcome.TAKES_VALUE for trial in trials)
                 left += any(trial.outcome is Outcome.STANDS_ALONE for trial in trials)
         return took >= 2 and took >= 2 * left
@@ -80,6 +95,8 @@ class FlagJudge:
         passed += _used_with_success(node, row.spellings)
         rejected = [t.evidence for t in trials if t.outcome is Outcome.REJECTED]
         if _needs_its_value(listed, self.facts.grammar(node).flags):
+            rejected = []
+        if row.value_kind == "required" and self.refuses_all_values:
             rejected = []
         refuted = bool(rejected) and not passed
         if refuted and (working := self._working_alias(node, row)):

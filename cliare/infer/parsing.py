@@ -74,9 +74,11 @@ class Habits:
         if node.help is None:
             return bool(node.patterns) and node.nearest_help is not None
         pages = [found.page for found in (node.help, *node.more)]
-        says_more = pages[-1].is_partial and not (pages[-1].pointers and self.facts.root.more)
+        if pages[-1].pointers and self.facts.root.more:  # the rest is on a page that was read
+            return True
         only_usage = not any(page.options for page in pages)
-        return not (says_more or (only_usage and self.facts.grammar(node).has_option_slot))
+        is_sketch = only_usage and self.facts.grammar(node).has_option_slot
+        return not (pages[-1].is_partial or is_sketch)
 
     def _unsettled(self, node: CommandNode, flags: Sequence[FlagClaim]) -> tuple[str, ...]:
         facts, grammar = self.facts, self.facts.grammar(node)

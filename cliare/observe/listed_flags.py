@@ -14,6 +14,9 @@ from cliare.grammar.build import Reading
 from cliare.grammar.words import mentions, vocabulary
 from cliare.observe.node import CommandNode, Help
 
+#: A row's name, value kind, value name and summary.
+RowKey = tuple[str, str, str | None, str]
+
 
 @dataclass(slots=True)
 class ListedFlag:
@@ -30,7 +33,7 @@ class ListedFlag:
         return "option_row" in self.listings or "usage_flag" in self.listings
 
     @property
-    def key(self) -> tuple[str, str, str | None, str]:
+    def key(self) -> RowKey:
         """Rows with the same key, on whatever page, describe the same flag."""
         return (self.row.name, self.row.value_kind, self.row.value_name, self.row.summary)
 

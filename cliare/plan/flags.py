@@ -264,8 +264,10 @@ class FlagPlan:
         else:
             self.ask_plain(node)  # learn whether this command names anything at all
             batches = _halves(left)
+        # A long page takes several batches, and each may stop as often as a short page's one.
+        allowed = self.profile.batch_retries * (1 + len(flags) // _BATCH["most_flags"])
         for batch in filter(None, batches):
-            if self._retries[node.path] < self.profile.batch_retries:
+            if self._retries[node.path] < allowed:
                 self._retries[node.path] += 1
                 rank = self._retries[node.path] / len(batch)
                 self.queue.add(Stage.RETRY, partial(self._batch, node, batch), rank)
@@ -395,7 +397,8 @@ def _halves(names: list[str]) -> list[list[str]]:
 
 
 def _exits_early(row: OptionRow) -> bool:
-    return row.value_kind != "required" and _sounds_final(row.name, row.summary)
+    may_end = row.value_kind != "required" or row.name == "--help"
+    return may_end and _sounds_final(row.name, row.summary)
 
 
 @lru_cache(maxsize=8192)

@@ -12,6 +12,7 @@ from cliare.infer.commands import CommandClaims
 from cliare.infer.inference import Inference
 from cliare.model.shape import BELIEVED, Flag
 from cliare.observe.flag_trials import DOUBTING
+from cliare.observe.node import CommandNode
 
 
 class Doubt(Enum):
@@ -42,7 +43,7 @@ class Doubts:
 def weigh_doubts(inference: Inference) -> Doubts:
     commands = (c for c in inference.shape.commands if c.confidence >= BELIEVED)
     claims = (inference.commands[command.path] for command in commands)
-    each = [_doubts_of(inference, c) for c in claims if not c.node.is_help_command]
+    each = [_doubts_of(inference, c) for c in claims if _has_flags_to_find(c.node)]
     chances = [1 / (1 + sum(doubt.odds * n for doubt, n in found.items())) for found in each]
     cost = {
         doubt: sum(doubt.odds * found[doubt] * p for found, p in zip(each, chances, strict=True))
@@ -50,6 +51,10 @@ def weigh_doubts(inference: Inference) -> Doubts:
     }
     ranked = sorted((doubt for doubt in Doubt if cost[doubt]), key=lambda doubt: -cost[doubt])
     return Doubts(fmean(chances), {doubt: sum(found[doubt] for found in each) for doubt in ranked})
+
+
+def _has_flags_to_find(node: CommandNode) -> bool:
+    return not (node.is_help_command or (node.only_leads and not node.help))
 
 
 def _doubts_of(inference: Inference, claims: CommandClaims) -> Counter[Doubt]:
@@ -69,20 +74,24 @@ def _doubts_of(inference: Inference, claims: CommandClaims) -> Counter[Doubt]:
         {
             Doubt.PARTIAL: int(not parsing.lists_all_flags),
             Doubt.UNREAD: sum(len(page.unread) for page in pages),
-            Doubt.UNSETTLED: sum(not _is_made_of(word, known) for word in unsettled),
+            Doubt.UNSETTLED: sum(_may_be_a_flag(word, known) for word in unsettled),
             Doubt.STALE: sum(claim.refuted and claim.listed.advertised for claim in own),
             Doubt.UNCONFIRMED: sum(_unconfirmed(inference, flag) for flag in believed),
         }
     )
 
 
-def _is_made_of(word: str, known: dict[str, Flag]) -> bool:
-    """Whether it is a bundle of known letters, perhaps with the last one's value."""
-    for letter in word[1:] if len(word) > 2 and word not in known else "-":
+def _may_be_a_flag(word: str, known: dict[str, Flag]) -> bool:
+    """False for a number, a placeholder, and a bundle of known letters that may end in a value."""
+    if len(word) == 2 or word in known:
+        return True
+    if word[1:].isdigit() or word[1:].isupper():
+        return False
+    for letter in word[1:]:
         flag = known.get(f"-{letter}")
         if flag is None or flag.value_kind != "boolean":
-            return flag is not None
-    return True
+            return flag is None
+    return False
 
 
 def _unconfirmed(inference: Inference, flag: Flag) -> int:
