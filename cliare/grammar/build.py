@@ -204,7 +204,8 @@ class _Builder:
             end = next((n for n, node in enumerate(rest[1:], 1) if only_options(node)), len(rest))
             return rest[:end]
         if row is None:
-            return () if may_be_absent or len(self._letters(text)) > 3 else rest[:1]
+            are_modes = len(spellings) > 1 and all(name.startswith("--") for name in spellings)
+            return () if may_be_absent or are_modes or len(self._letters(text)) > 3 else rest[:1]
         # `--origin <origin>` shows a value that a table without value names leaves out.
         echoes = isinstance(first, Word) and first.text.strip("<>").lower() in text
         takes_value = row.value_kind == "required" or (echoes and not self.rows_show_values)

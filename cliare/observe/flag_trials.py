@@ -158,7 +158,9 @@ class FlagTrials:
         seen, text = record.observation, "\n".join(lines)
         if not code:
             return Reaction.IGNORED
-        if says("missing_flag", text) and not says("missing_operand", text):
+        # To some parsers a flag is an argument too: "arguments are required: --name".
+        ends_in_flag = re.search(r"(?<![\w-])--?\w[\w/-]*\W{0,3}(is required)?$", text[-200:])
+        if says("missing_flag", text) and (ends_in_flag or not says("missing_operand", text)):
             return Reaction.WANTS_FLAG
         if says("missing_operand", text) and not says("unknown_flag", text):
             return Reaction.WANTS_OPERAND

@@ -7,8 +7,9 @@ from collections import Counter
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from cliare.effects.words import acts_at_once, name_words
+from cliare.effects.words import acts_at_once, flag_effect, name_words
 from cliare.extract.facts import OptionRow
+from cliare.grammar.forms import mode_flags
 from cliare.model.data import probe_data
 from cliare.model.evidence import CommandPath, Probe, Purpose, Record
 from cliare.model.observation import Invocation
@@ -52,6 +53,8 @@ class FlagPlan:
         #: Commands that miss a required flag before they notice nonsense.
         self._picky: set[CommandPath] = set()
         self._with_operands: set[CommandPath] = set()
+        #: The required flags that follow the nonsense, where a reading command misses them first.
+        self._with_flags: dict[CommandPath, list[OptionRow]] = {}
         self._retries: Counter[CommandPath] = Counter()
         #: Rows that stop a batch wherever they appear.
         self._troublesome: set[object] = set()
@@ -215,7 +218,8 @@ class FlagPlan:
             self.root_rejects = rejects
         if reaction is Reaction.IGNORED and not is_deaf(node):
             self._lenient = True
-        if reaction is Reaction.WANTS_OPERAND and self._add_operands(node):
+        wants_flag = reaction is Reaction.WANTS_FLAG and self._add_flags(node)
+        if wants_flag or (reaction is Reaction.WANTS_OPERAND and self._add_operands(node)):
             self._plain.discard(node.path)
             self.ask_plain(node)
         elif reaction is Reaction.WANTS_FLAG:
@@ -224,8 +228,20 @@ class FlagPlan:
             self._closed.add(node.path)
         else:
             self._rejecting.add(node.path)
-            if node.path in self._waiting:
+            if node.path in self._waiting or self._with_flags.get(node.path):
                 self._ask_batches(node)
+
+    def _add_flags(self, node: CommandNode) -> bool:
+        """Some parsers miss a required flag before they notice nonsense. True the first time."""
+        grammar = self.facts.grammar(node)
+        if node.path in self._with_flags or not self._harmless(node) or self.trials.names_first:
+            return False
+        rows = [flag.row for flag in grammar.flags.values() if flag.row.required]
+        modes = (name for form in grammar.forms[:1] for name in sorted(mode_flags(form)))
+        rows = rows or [grammar.spellings[n].row for n in modes if n in grammar.spellings][:1]
+        acts = (flag_effect(row.name, row.summary, row.value_name) for row in rows)
+        self._with_flags[node.path] = rows if not any(acts) else []
+        return bool(self._with_flags[node.path])
 
     def _add_operands(self, node: CommandNode) -> bool:
         """Some parsers miss an operand before they notice nonsense. True the first time."""
@@ -371,7 +387,9 @@ class FlagPlan:
         words = [word for row in rows for word in ((row.name,) if alone else self._typed(row))]
         operands = self.facts.grammar(node).required_operands
         extra = [(op.choices or (NONSENSE_OPERAND,))[0] for op in operands]
-        args = (*node.path, *words, *NONSENSE_FLAGS, *extra * (node.path in self._with_operands))
+        needed = (word for row in self._with_flags.get(node.path, ()) for word in self._typed(row))
+        after = (*needed, *extra * (node.path in self._with_operands))
+        args = (*node.path, *words, *NONSENSE_FLAGS, *after)
         return Probe(purpose, node.path, Invocation(args), tuple(row.name for row in rows))
 
     def _typed(self, row: OptionRow) -> tuple[str, ...]:

@@ -120,7 +120,9 @@ class _FormReview:
                 review.note(sure, found.kind, names[0], f"It needs {' or '.join(names[:8])}.")
         else:
             kind = "missing_operand" if found.kind == "too_few" else "extra_operand"
-            review.note(False, kind, "", "No usage line has these flags with these operands.")
+            is_bare = not review.args[len(self.command.path) :]
+            sure = is_bare and bool(self.parsing.enforces_fewest)
+            review.note(sure, kind, "", "No usage line has these flags with these operands.")
 
     def _lists_every_flag(self) -> bool:
         return len(self.command.forms) == 1 and not has(self.command.forms[0], "options")

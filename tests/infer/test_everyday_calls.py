@@ -14,7 +14,7 @@ from tests.infer.test_commands_in_the_wild import (
     scan_pages,
     words_sent,
 )
-from tests.plan.fake import error, scan_page
+from tests.plan.fake import Scan, error, ok, scan_page
 
 
 def check(scan, line):
@@ -117,3 +117,30 @@ def test_usage_that_no_parser_confirmed_is_only_a_sketch(page, loose, wrong):
     scan = scan_page(page)
     assert check(scan, loose).verdict == "unsure"
     assert check(scan, wrong).verdict != "valid"
+
+
+def test_a_letter_and_a_word_that_a_comma_joins_in_usage_are_one_flag():
+    flag = scan_page("Usage: kiln [ -g, --glaze NAME ] <pot>\n").flags()["--glaze"]
+    assert (flag.short, flag.value_kind) == ("-g", "required")
+
+
+def test_the_flag_of_one_form_is_not_tried_after_that_of_another():
+    def answer(args):
+        if args == ("--help",):
+            return ok("Usage: kiln --wet <pot>\n   or: kiln --raw <pot>\n\nShow a pot.\n")
+        rest = args[1:] if args[:1] in (("--wet",), ("--raw",)) else args
+        return error(f"error: unknown option '{rest[0]}'" if rest else "error: missing operand")
+
+    flags = Scan(answer, profile="deep").flags()
+    assert {name for name, flag in flags.items() if flag.runtime_confirmed} >= {"--wet", "--raw"}
+
+
+def test_a_parser_that_refuses_every_value_that_we_can_send_refutes_no_flag():
+    rows = "".join(f"  --{name} <it>   Set the {name}\n" for name in ("heat", "time", "clay"))
+
+    def answer(args):
+        if args == ("--help",):
+            return ok(f"Usage: kiln [options]\n\nList the pots.\n\nOptions:\n{rows}")
+        return error(f'error in argument "{args[0]}"') if args else ok("jug\n")
+
+    assert set(Scan(answer, profile="deep").flags()) >= {"--heat", "--time", "--clay"}

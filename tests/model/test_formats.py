@@ -1,3 +1,4 @@
+import json
 import shutil
 from typing import get_args
 
@@ -43,6 +44,15 @@ def test_version_1_still_opens_and_rescores(cliare, folder):
     assert load_settings(folder / "cliare.toml").plan == saved.evidence.header.settings.plan
     assert cliare("rescore", folder).code == 0
     assert [command.path for command in SavedScan(folder).shape.commands] == paths
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [("list --json", "valid"), ("list --jsno", "invalid"), ("list a b", "unsure")],
+)
+def test_a_shape_without_forms_still_checks_calls(cliare, folder, line, verdict):
+    outcome = cliare("surface", "check", folder, "--format", "json", "--", *line.split())
+    assert json.loads(outcome.stdout)["verdict"] == verdict
 
 
 def test_every_ending_survives_the_log():

@@ -1,0 +1,52 @@
+"""The named recognisers, each on the example in its own docstring, and what none of them reads."""
+
+import pytest
+
+from cliare.extract import option_layouts, pointers
+from cliare.extract.normalise import LINE_LIMIT
+from cliare.extract.page import parse_page
+
+
+def page(text):
+    return parse_page(f"Usage: kiln [options]\n\nOptions:\n{text}\n", frozenset({"kiln"}))
+
+
+@pytest.mark.parametrize(
+    "layout", [*option_layouts.LAYOUTS, *option_layouts.GRIDS], ids=lambda layout: layout.__name__
+)
+def test_a_layout_reads_its_example_and_is_named_as_the_source(layout):
+    read = page(f"  {layout.__doc__}")
+    assert {read.sources[row.name].rule for row in read.options} == {layout.__name__}
+    assert read.unread == ()
+
+
+@pytest.mark.parametrize(
+    ("row", "flags"),
+    [
+        ("-1 ... -3    how hard to try", {"-1": None, "-2": None, "-3": None}),
+        ("-[uU]tool    pick up or put down", {"-u": "tool", "-U": "tool"}),
+        ("-Bdepth    bite to this depth", {"-B": "depth"}),
+        ("+[no]brief    print less", {"+brief": None, "+nobrief": None}),
+        ("-damp -heat LEVELS -slow", {"-damp": None, "-heat": "LEVELS", "-slow": None}),
+        ("-f   fire old pots     -u   unload them", {"-f": None, "-u": None}),
+    ],
+)
+def test_a_row_gives_its_flags_and_their_values(row, flags):
+    assert {found.name: found.value_name for found in page(f"  {row}").options} == flags
+
+
+@pytest.mark.parametrize(
+    ("recogniser", "expected"),
+    [
+        (pointers.listed_pointer, [("commands",)]),
+        (pointers.help_topic, [("help", "switches")]),
+        (pointers.flag_topics, [("--help", "every")]),
+        (pointers.longer_help_flag, [("--help-more",)]),
+    ],
+)
+def test_a_pointer_is_found_in_its_example(recogniser, expected):
+    assert list(recogniser(recogniser.__doc__)) == expected
+
+
+def test_a_line_that_is_cut_is_counted_as_unread():
+    assert page("  --wet   Coat it\n  --dry   " + "bake it " * LINE_LIMIT).unread == (5,)
