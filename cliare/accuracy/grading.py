@@ -14,7 +14,16 @@ from cliare.model.shape import BELIEVED, Command, Flag, OutputContract, Shape
 from cliare.model.truth import TrueCommand, TruthFile
 
 Metric = Literal[
-    "cmd_p", "cmd_r", "flag_p", "flag_r", "inherit", "arity", "operands", "precond", "output"
+    "cmd_p",
+    "cmd_r",
+    "flag_p",
+    "flag_r",
+    "inherit",
+    "arity",
+    "links",
+    "operands",
+    "precond",
+    "output",
 ]
 METRICS: tuple[Metric, ...] = get_args(Metric)
 
@@ -166,6 +175,9 @@ def _flag_findings(expected: TrueCommand, claimed: _Claimed) -> Iterator[Finding
         yield Finding(metric, subject, _one(True), _one(bool(matches)))
         if matches and flag.value_kind and not flag.inherited:
             yield Finding("arity", subject, flag.value_kind, matches[0].value_kind)
+        if matches and flag.short not in (None, flag.name) and not flag.inherited:
+            linked = {flag.name, flag.short} <= set(matches[0].spellings)
+            yield Finding("links", subject, "one claim", "one claim" if linked else "two")
 
 
 def _output_findings(expected: TrueCommand, claimed: _Claimed) -> Iterator[Finding]:

@@ -38,7 +38,7 @@ def run_checks(inference: Inference, thresholds: Mapping[str, float]) -> Verdict
         subject = Subject(inference, inference.commands[path], thresholds)
         if subject.node.external and not subject.node.helps:
             continue
-        if subject.is_only_a_prefix:
+        if subject.node.is_only_a_prefix:
             continue
         for check in checks:
             verdict = _judge(check, subject)

@@ -73,12 +73,6 @@ class Subject:
         """The answer to `COMMAND --help`."""
         return next((found for found in self.node.helps if found.spelling == "--help"), None)
 
-    @property
-    def is_only_a_prefix(self) -> bool:
-        """Its word starts real commands, and help never offered it by itself."""
-        node = self.node
-        return node.only_leads and not node.help and any(c.help for c in node.descendants())
-
     @cached_property
     def withholds_help(self) -> bool:
         """It was asked, and no spelling gave even its parent's page."""

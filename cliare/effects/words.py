@@ -46,10 +46,13 @@ _SAVES = re.compile(r"(?:write|save|store|output|dump|export|log)s?\b", re.I)
 _WRITES_OUTRIGHT = re.compile(
     r"(?:(?:where|file|path|directory|folder) to (?:write|save|store)"
     r"|(?:write|save)s? .{0,40}\b(?:back\b|in \S*[./]\w)"
+    r"|(?:write|save|create|generate)s? (?:a|an|the) (?:\S+ ){0,3}file(?! (?:name|list|size))\b"
     r"|(?:edit|modify|rewrite|change|update)s? .{0,40}\bin[ -]place"
     r"|(?:automatically )?(?:fix|repair|apply fixes)\b)",
     re.I,
 )
+_THEN_ENDS = re.compile(r"\b(?:and|then) (?:exit|quit)")
+_ABOUT_ITSELF = frozenset({"help", "usage", "version", "license", "licence", "copyright"})
 _LEAVES_OUT = re.compile(r"(?:do not|don't) (?:traverse|descend|recurse)\b|stop (?:when|at)\b")
 _LOSES = re.compile(
     r"\b(?:overwrit|overwrote|clobber|discard|throws? away|hard reset)"
@@ -331,7 +334,20 @@ def flag_effect(
         is_thing = said.clauses[:1] == (("generate", *words),)
         if not adjusts or (len(words) == 1 and said.opening in ("write", None) and not is_thing):
             return "write"
+    if _THEN_ENDS.search(said.text) and not only_informs(summary):  # a command of its own
+        return "write" if said.opening == "write" else "unknown"
     return None
+
+
+def only_informs(summary: str) -> bool:
+    """Whether a flag's summary says that it shows something, and does nothing else."""
+    said = _read_summary(summary)
+    if _CHANGES.intersection(said.kinds[1:]) or _goes_to_disk(said.text):
+        return False
+    if said.opening == "read":
+        return True
+    tells = said.opening is None or said.verb.startswith(("output", "write"))
+    return tells and said.clauses != () and not _ABOUT_ITSELF.isdisjoint(said.clauses[0][:4])
 
 
 def _overrides_safety(bare: str, said: _Summary, command: str) -> bool:

@@ -100,7 +100,7 @@ def _flags(flags: Iterable[Flag]) -> Iterator[str]:
 
 def _flag(option: Option) -> str:
     flag = option.flag
-    value = flag.value_name or "VALUE"
+    value = (flag.value_name or "VALUE") + "..." * flag.value_list
     suffix = {"required": f" {value}", "optional": f"[={value}]"}.get(flag.value_kind, "")
     notes = [
         flag.required and "required",

@@ -122,7 +122,7 @@ def _option_schema(option: Option) -> Schema:
         if flag.value_count > 1:
             schema = {**_list_of(schema, True), "minItems": flag.value_count}
             schema["maxItems"] = flag.value_count
-        elif flag.repeatable:
+        elif flag.repeatable or flag.value_list:
             schema = _list_of(schema, flag.required)
         if flag.value_kind != "required":
             bare = {"type": "boolean", **({"enum": [True]} if flag.required else {})}

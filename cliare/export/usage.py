@@ -101,7 +101,7 @@ def _value(flag: Flag) -> list[str]:
         return []
     name = unique_name(flag.value_name or "", set(), "VALUE")
     shown = f"<{name}>" if flag.value_kind == "required" else f"[{name}]"
-    return _node("arg", shown, _choices(flag.choices))
+    return _node("arg", shown, _choices(flag.choices), var=flag.value_list)
 
 
 def _operand(operand: Positional, taken: set[str]) -> list[str]:

@@ -34,6 +34,7 @@ class OptionRow:
     value_name: str | None = None
     value_type: ValueType | None = None
     value_count: int = 1
+    value_list: bool = False
     value_ends: tuple[str, ...] = ()
     summary: str = ""
     #: The whole description, of which the summary is the start.

@@ -1,23 +1,31 @@
-"""Finds the flags that a page names outside its tables, and the patterns that stand for many."""
+"""Finds the flags and commands that a page names outside its tables, and patterns of flags."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
 
 from cliare.extract.facts import OptionRow
+from cliare.extract.usage import program_stem
 
 _FLAG = re.compile(r"(?<![\w/)\]>-])(?:--[^\W_][\w-]{0,60}(?<!-)|-[^\W_][\w-]{0,40})(?![\w*<-])")
 _STARTING_WITH = re.compile(
     r"(?i:options|flags|arguments) (?:starting|beginning|that (?:start|begin)) with "
     r"((?:--?\w{1,20},? (?:or |and )?){1,12})"
 )
+_QUOTED_CALL = re.compile(r"['`‘\"]([\w.-]{1,40})((?: [a-z][\w:-]{1,30}){1,3})")
 _MEMBERS = re.compile(r"\b([A-Z]{3,20}) is ((?:['`‘\"][\w-]{1,30}['’\"](?:,? or |, )?){2,20})")
 
 
 def flags_named(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(n for text in texts if "-" in text for n in _FLAG.findall(text)))
+
+
+def words_run(text: str, programs: Set[str]) -> Iterator[str]:
+    """The words of a quoted call in prose: Run 'tool set up' first."""
+    for program, words in _QUOTED_CALL.findall(text):
+        yield from words.split() if program_stem(program) in programs else ()
 
 
 def families_in_prose(text: str) -> Iterator[str]:

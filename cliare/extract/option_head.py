@@ -29,6 +29,8 @@ _PATTERN = re.compile(
 _SEPARATOR = re.compile(r" ?[,|/] ?| {1,2}or {1,2}(?=-)| ")
 _TYPE_CELL = re.compile(r"<[^ ]+(?: [^ ]+){0,6}>(?:\.\.\.)?|\[[^ ]+|[A-Z][A-Z_.]*(?: RANGE.*)?")
 _VALUE_WORD = re.compile(r"[<\[{(\"'@]|[^\sa-z]+$|[A-Z_]{2,}[^a-z ]|\.\.\.")
+#: The rest of `X [X ...]` or `X Y`.
+_MORE_LETTERS = re.compile(r" \[[A-Z] ?\.\.\.\]|(?: [A-Z]){1,8}(?:$|  |, -)")
 _MARKER = re.compile(r"(?:[:#]|-{1,2}|[–—]|=>?)(?: +|$)")
 #: `--style[=<s>], --format=<s>` and `--tabs=<n>, --tabs`.
 _MAY_GO_BARE = re.compile(
@@ -217,7 +219,10 @@ class _Reader:
         has_value = self.head.value_at is not None and self.head.value_at > text.rfind(
             (self.head.spellings or self.head.patterns)[-1], 0, self.at
         )
-        marked = bool(_VALUE_WORD.match(word)) and (len(word) > 1 or self._ends_cell(end))
+        goes_on = _MORE_LETTERS.match(text, end)
+        marked = bool(
+            _VALUE_WORD.match(word) and (len(word) > 1 or self._ends_cell(end) or goes_on)
+        )
         if marked and word.isalpha() and not self._ends_cell(end):  # `--json JSON output, please`
             marked = not re.match(r" [a-z]", text[end : end + 2]) or self.aligned(end + 1)
         if has_value and self.head.value.endswith(">") and word[0] not in "<[.":
@@ -274,5 +279,5 @@ def _bounds_value(value: str) -> bool:
     """In `[a|b]`, `[1-47]` and `[abcdefg]` the brackets say what the value may be."""
     inner = value.strip("[].")
     letters = len(inner) > 4 and inner.isalpha() and list(inner) == sorted(set(inner))
-    listed = bool(re.search(r"[|,]", inner)) and "<" not in inner and inner[0] != "="
+    listed = bool(re.search(r"[|,]", inner)) and "<" not in inner and inner[0] not in "={"
     return letters or listed or bool(re.fullmatch(r"\d+(?:-|\.\.)\d+", inner))

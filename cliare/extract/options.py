@@ -10,7 +10,7 @@ from cliare.extract import notes
 from cliare.extract.facts import OptionRow
 from cliare.extract.option_head import Head
 from cliare.grammar.notation import match_brackets
-from cliare.grammar.words import choices_in_value, type_of
+from cliare.grammar.words import choices_in_value, is_word_list, type_of
 from cliare.model.shape import ValueKind
 
 DESCRIPTION_LIMIT = 4000
@@ -19,6 +19,9 @@ DESCRIPTION_LIMIT = 4000
 _IMPLIES_VALUE = re.compile(
     r"""\[choices:|\[default: ["\d]|\(default: '(?!true|false)|\btype: (?:string|u?int|double)"""
 )
+_TYPE = "(?:text|str|integer|int|float|boolean|path|filename|choice)"
+#: In `<TEXT INTEGER>...` the dots only say that there are several words.
+_TYPED_TUPLE = re.compile(rf"<({_TYPE}(?:(?:, ?| ){_TYPE}){{1,9}})>\.\.\.", re.I)
 _OPPOSITES = (("no-", ""), ("no", ""), ("disable", "enable"), ("without", "with"))
 
 
@@ -76,6 +79,11 @@ def _described(value: str, kind: ValueKind, shown: str | None, description: str)
     if not value and (lead := re.match(r"(<[\w|.+-]+>): ", description)):  # `--rule: <a|b>: ...`
         value, kind, description = lead[1], "required", description[lead.end() :]
     default = shown if shown is not None else notes.default_in(description)
+    is_list = is_word_list(value)
+    if is_list:
+        value = re.split(r" \[| ?\.\.\.", value.removeprefix("["))[0]
+    elif typed := _TYPED_TUPLE.fullmatch(value):
+        value = " ".join(re.split("[ ,]+", typed[1])).upper()
     choices = choices_in_value(value)
     tag = notes.type_tag_in(description)
     name = re.sub(r"\[=.*\]$", "", value) if value[:1].isalpha() else value
@@ -101,6 +109,7 @@ def _described(value: str, kind: ValueKind, shown: str | None, description: str)
         summary=notes.summary_of(description),
         description=description,
         value_count=_count_of(value) if kind == "required" else 1,
+        value_list=is_list and takes_value,
         value_ends=(";", "+") if ends else (),
         choices=choices if takes_value else (),
         choices_closed=closed,
@@ -115,8 +124,8 @@ def _described(value: str, kind: ValueKind, shown: str | None, description: str)
 
 
 def _count_of(value: str) -> int:
-    """`LOW HIGH` and `<low> <high>` are two words. `N [N ...]` and `INTEGER RANGE` are not."""
+    """`LOW HIGH` and `<low> <high>` are two words. `INTEGER RANGE` is one."""
     words = re.findall(r"<[^<>]*>|\S+", value)
     placeholders = all(re.fullmatch(r"<[^<>]+>|[A-Z][A-Z0-9_]*", word) for word in words)
     is_name = value.lower().split()[-1:] in (["range"], ["name"], ["list"], ["id"], ["path"])
-    return len(words) if words and placeholders and not is_name else 1
+    return len(words) if placeholders and (len(set(words)) == 1 or (words and not is_name)) else 1

@@ -10,7 +10,7 @@ from itertools import pairwise
 from cliare.extract import notes
 from cliare.extract.command_rows import NAME, Listed
 from cliare.extract.facts import USAGE, CommandRow, OperandRow, OptionRow, Page, SectionKind, Source
-from cliare.extract.mentions import as_family, families_in_prose, flags_named, members
+from cliare.extract.mentions import as_family, families_in_prose, flags_named, members, words_run
 from cliare.extract.messages import says
 from cliare.extract.normalise import BLANK, LINE_LIMIT, Line, normalise
 from cliare.extract.option_head import Head
@@ -70,7 +70,7 @@ def parse_page(
         fields=tuple(name for section in sections for name in _fields(section)),
         mentioned_flags=tuple(name for name in dict.fromkeys(mentioned) if name not in listed),
         stray_flags=tuple(name for name in flags_named([whole]) if name not in listed),
-        topics=tuple(word for section in sections for word in _topics(section)),
+        topics=(*(w for section in sections for w in _topics(section)), *words_run(whole, names)),
         sources=_sources(sections, sorted(lines[n].number for n in used if lines[n].number)),
         unread=tuple(sorted({line.number for line in unread})),
         is_partial=says("partial_help", whole),

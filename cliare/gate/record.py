@@ -77,7 +77,9 @@ def _command(inference: Inference, command: Command) -> BaselineCommand:
         summary=_PATH.sub("<path>", command.summary),
         aliases=tuple(sorted(command.aliases)),
         effect=command.effect,
-        read=bool(node.help) or any(found.answer is Answer.SHARED_PAGE for found in node.helps),
+        read=bool(node.help)
+        or node.is_only_a_prefix
+        or any(found.answer is Answer.SHARED_PAGE for found in node.helps),
         ran=any(body.result in (Result.RAN, Result.BLOCKED) for body in claims.bodies),
         sampled=bool(node.of(Purpose.TERMINAL, Purpose.UNKNOWN_COMMAND)),
         operands=operands if command.positionals_known else None,

@@ -18,7 +18,13 @@ from cliare.grammar.slots import (
     only_options,
     stands_for_flags,
 )
-from cliare.grammar.words import choices_in_value, is_placeholder, vocabulary, words_of
+from cliare.grammar.words import (
+    choices_in_value,
+    is_placeholder,
+    is_word_list,
+    vocabulary,
+    words_of,
+)
 from cliare.model.forms import Branch, Form, Leaf
 from cliare.model.shape import ValueKind
 
@@ -38,6 +44,8 @@ class Described(Protocol):
     def value_name(self) -> str | None: ...
     @property
     def value_count(self) -> int: ...
+    @property
+    def value_list(self) -> bool: ...
     @property
     def summary(self) -> str: ...
 
@@ -199,6 +207,10 @@ class _Builder:
         if re.search(r"[=<]|\w\[", text) or self._glued(text) or self._is_slot(text):
             return ()
         row = self.known.get(text)
+        if is_word_list(render(rest[:2])) and (row is None or row.value_list):
+            return rest[:2]
+        if row and row.value_list and is_word_list(render(rest[:1])):
+            return rest[:1]
         may_be_absent = isinstance(first, Group) and first.optional
         if enclosed and not (row and row.value_name is None and row.summary and may_be_absent):
             end = next((n for n, node in enumerate(rest[1:], 1) if only_options(node)), len(rest))
@@ -221,9 +233,12 @@ class _Builder:
             self.shown += [Shown(f"-{letter}", repeated=repeated) for letter in letters]
             flags = (Branch("optional", (Leaf("flag", f"-{letter}"),)) for letter in letters)
             return Branch("sequence", tuple(flags))
-        shown = render(value if all(isinstance(node, Word) for node in value) else value[:1])
+        shown = render(value)
+        if not (is_word_list(shown) or all(isinstance(node, Word) for node in value)):
+            shown = render(value[:1])
         bracketed = bool(value) and isinstance(value[0], Group) and value[0].optional
-        self.shown.append(Shown(text, shown, bracketed and not choices_in_value(shown), repeated))
+        optional = bracketed and (shown[1] == "{" or not choices_in_value(shown))
+        self.shown.append(Shown(text, shown, optional, repeated))
         name = _name_of(text)
         if "[no" in text[:6]:
             return Branch("choice", (Leaf("flag", name), Leaf("flag", f"--no-{name[2:]}")))

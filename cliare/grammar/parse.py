@@ -222,16 +222,19 @@ class _Parser:
         if meant and value is None and following is not None and self._takes(meant, following):
             self.at = value_at = at + 1
             value = following
-        lacks = self._further_words(meant) if meant and value is not None else 0
+        lacks = self._further_words(meant, at) if meant and value is not None else 0
         command = self.call.command
         self.call.flags.append(Given(at, spelling, flag, command, value, value_at, lacks))
 
-    def _further_words(self, flag: Flag) -> int:
+    def _further_words(self, flag: Flag, start: int) -> int:
         """Takes the rest of a value of several words, and returns how many it did not find."""
         if flag.value_ends:
             while self.args[self.at] not in flag.value_ends and self.at + 1 < len(self.args):
                 self.at += 1
             return int(self.args[self.at] not in flag.value_ends)
+        if flag.value_list and self.at > start:
+            while self.at + 1 < len(self.args) and not _is_dashed(self.args[self.at + 1]):
+                self.at += 1
         for lacks in range(flag.value_count - 1, 0, -1):
             if self.at + 1 == len(self.args) or not self._takes(flag, self.args[self.at + 1]):
                 return lacks
@@ -241,4 +244,8 @@ class _Parser:
     def _takes(self, flag: Flag, following: str) -> bool:
         """Some parsers would swallow a flag as the value, but nobody means that."""
         is_flag = following == "--" or following.partition("=")[0] in self.known
-        return flag.value_kind == "required" and not is_flag
+        return (flag.value_kind == "required" or flag.value_list) and not is_flag
+
+
+def _is_dashed(word: str) -> bool:
+    return word.startswith("-") and word != "-" and not _NUMBER.fullmatch(word)

@@ -42,17 +42,26 @@ def spell(
 ) -> list[str]:
     bare: list[str] = []
     flags: list[str] = []
+    lists: list[str] = []
     given: set[str] = set()
     for key, option in parameters.options.items():
         if key in arguments and (words := list(_option(key, option, arguments[key], getopt))):
             given.update(option.flag.spellings)
             may_take_value = option.flag.value_kind != "boolean" and arguments[key] is True
-            (bare if may_take_value else flags).extend(words)
+            runs_on = option.flag.value_list and len(words) > 1
+            (bare if may_take_value else lists if runs_on else flags).extend(words)
     operands = _operands(parameters, arguments, given)
     _keep_from_subcommands(tree, parameters.command, operands)
     # A flag without its optional value may take the next word, unless that is another flag.
     hungry = bare[-1] if bare and not flags else None
-    return [*parameters.command.path, *bare, *flags, *_place(parameters, operands, hungry, getopt)]
+    placed = _place(parameters, operands, hungry, getopt)
+    if bare or flags or not lists:
+        return [*parameters.command.path, *lists, *bare, *flags, *placed]
+    # With no flag to end it, a list of values would take the operands too.
+    if any(parameters.operands[key].hands_over for key in operands):
+        raise InputError(f"{lists[0]} would take the operands as values. Give it one value.")
+    end = placed.index("--") if "--" in placed else len(placed)
+    return [*parameters.command.path, *placed[:end], *lists, *placed[end:]]
 
 
 def _word(key: str, value: object) -> str:
@@ -71,7 +80,7 @@ def _option(key: str, option: Option, value: Any, getopt: bool) -> Iterator[str]
         yield from [flag.name] * int(value)
     elif value is True:
         yield flag.name
-    elif value is not False and flag.value_count > 1:
+    elif isinstance(value, list) and (flag.value_count > 1 or (flag.value_list and value[1:])):
         yield from _with_values(key, flag, [_word(key, item) for item in value])
     elif value is not False:
         for item in value if isinstance(value, list) else [value]:

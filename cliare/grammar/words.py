@@ -50,6 +50,11 @@ def choices_in_value(value: str) -> tuple[str, ...]:
     return () if not braced and all(map(is_placeholder, items)) else tuple(items)
 
 
+def is_word_list(value: str) -> bool:
+    """`N [N ...]` and `[N ...]` after a flag: one flag, and then any number of words."""
+    return bool(re.fullmatch(r"\[?(\S+) \[\1 ?\.\.\.\]\]?|\[[^\s=]\S* ?\.\.\.\]", value[:400]))
+
+
 def is_placeholder(word: str) -> bool:
     return word.lower() in vocabulary("slots", "operands") | vocabulary("slots", "nouns")
 

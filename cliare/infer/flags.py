@@ -130,6 +130,7 @@ class FlagJudge:
             value_name=row.value_name if has_value else None,
             value_type=("enum" if choices else row.value_type) if has_value else None,
             value_count=row.value_count if kind == "required" else 1,
+            value_list=row.value_list and has_value,
             value_ends=row.value_ends if has_value else (),
             choices=choices if has_value else (),
             choices_closed=bool(choices)

@@ -94,7 +94,8 @@ class Habits:
             for word, child in node.children.items()
             if not facts.believed(child) and facts.existence(child)[0] is not Existence.REJECTED
         )
-        topics = node.help.page.topics if node.help else ()
+        named = node.help.page.topics if node.help and grammar.is_group else ()
+        topics = (word for word in named if not node.child_named(word) and word not in node.path)
         return tuple(sorted({*open_flags, *doubtful, *topics}))
 
 

@@ -122,6 +122,8 @@ class Flag(Part):
     value_type: ValueType | None = None
     #: How many words its value is.
     value_count: int = 1
+    #: Its value is every word up to the next flag.
+    value_list: bool = False
     #: If its value runs on until one of these words.
     value_ends: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()

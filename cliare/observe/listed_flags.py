@@ -129,6 +129,7 @@ class FlagList:
                     value_name=shown.value_name,
                     value_type=shown.value_type,
                     value_count=shown.value_count,
+                    value_list=shown.value_list,
                     choices=shown.choices,
                     choices_closed=shown.choices_closed,
                 )

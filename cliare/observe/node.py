@@ -111,6 +111,7 @@ class CommandNode:
     #: Rows show it only as the first of several words, so it need not be a command by itself.
     only_leads: bool = False
     children_have_pages: bool = False
+    _children_by_alias: dict[str, CommandNode] = field(default_factory=dict)
 
     def ancestors(self) -> Iterator[CommandNode]:
         """The nearest first."""
@@ -125,8 +126,12 @@ class CommandNode:
             yield from child.descendants()
 
     def child_named(self, word: str) -> CommandNode | None:
-        aliased = (child for child in self.children.values() if word in child.aliases)
-        return self.children.get(word) or next(aliased, None)
+        return self.children.get(word) or self._children_by_alias.get(word)
+
+    def add_alias(self, word: str) -> None:
+        if self.parent and word not in self.aliases:
+            self.aliases.append(word)
+            self.parent._children_by_alias.setdefault(word, self)
 
     def of(self, *purposes: Purpose) -> list[Record]:
         return [record for purpose in purposes for record in self.records.get(purpose, ())]
@@ -155,6 +160,11 @@ class CommandNode:
     @property
     def advertised(self) -> bool:
         return not self.path or not ADVERTISED.isdisjoint(self.listings)
+
+    @property
+    def is_only_a_prefix(self) -> bool:
+        """Its word starts real commands, and help never offered it by itself."""
+        return self.only_leads and not self.help and any(c.help for c in self.descendants())
 
     @property
     def is_help_command(self) -> bool:

@@ -43,12 +43,15 @@ def described_operands(
 def with_remainder(
     operands: tuple[Positional, ...], rows: Sequence[OperandRow]
 ) -> tuple[Positional, ...]:
-    """In `run [-h] dir ...` the dots stand for an operand that only the table names."""
+    """In `run [-h] dir ...` the dots are all that follows, which only the table names."""
     shown = {operand.name.lower() for operand in operands}
     if len(rows) != len(operands) + 1 or rows[-1].name.lower() in shown:
         return operands
-    fixed = (operand.model_copy(update={"variadic": False}) for operand in operands)
-    return (*fixed, from_row(replace(rows[-1], variadic=True)))
+    found = [operand.model_copy(update={"variadic": False}) for operand in operands]
+    found.append(from_row(replace(rows[-1], variadic=True)))
+    last = max(len(operands) - 1, 0)
+    found[last] = found[last].model_copy(update={"hands_over": True})
+    return tuple(found)
 
 
 def _without_dispatch(operands: list[Positional]) -> list[Positional]:

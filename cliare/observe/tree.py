@@ -102,7 +102,7 @@ class Tree:
         )
         original = parent.child_named(stands_for[1] if stands_for else word)
         if original and word not in parent.children and found is not node.help:
-            original.aliases += [word] * (word not in original.aliases)
+            original.add_alias(word)
             return
         is_new = word not in parent.children
         child = self._child(parent, word, signal, found.record.id)
@@ -120,7 +120,8 @@ class Tree:
             nodes = nodes[1:]
         child.only_leads = False
         child.summary = child.summary or row.summary
-        child.aliases += [alias for alias in row.aliases if alias not in child.aliases]
+        for alias in row.aliases:
+            child.add_alias(alias)
         if nodes:
             child.row_patterns.append(nodes)
 
@@ -151,8 +152,8 @@ class Tree:
         for phrase in phrases if node.path else ():
             *above, word = phrase.split()
             beside = not above or tuple(above[1:]) == node.path[:-1]
-            if beside and word != node.path[-1] and word not in node.aliases:
-                node.aliases.append(word)
+            if beside and word != node.path[-1]:
+                node.add_alias(word)
 
 
 def _row_signal(node: CommandNode, row: CommandRow, found: Help, dispatches: bool) -> str | None:

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from cliare.effects.words import acts_at_once, flag_effect, name_words
+from cliare.effects.words import acts_at_once, flag_effect, name_words, only_informs
 from cliare.extract.facts import OptionRow
 from cliare.grammar.forms import mode_flags
 from cliare.model.data import probe_data
@@ -354,7 +354,7 @@ class FlagPlan:
         outcomes = {trial.outcome for trial in self.trials.of(node.path, row.name)}
         if acts_at_once(row.name, row.value_kind == "required"):
             return 0
-        if _exits_early(row) and (flag.advertised or node.path):
+        if _exits_early(row) and (flag.advertised or node.path or _may_act(row)):
             return 0
         if outcomes - {Outcome.ACCEPTED, Outcome.RECOGNISED} or row.value_kind == "optional":
             return 0
@@ -429,7 +429,12 @@ def _sounds_final(name: str, summary: str) -> bool:
 def _only_informs(row: OptionRow, spelling: str) -> bool:
     """Whether it prints something and ends, and no other probe has tried it."""
     is_tried = spelling in ("--help", "-h", "-?", "--version")
-    return _exits_early(row) and not (is_tried or acts_at_once(row.name, False))
+    return _exits_early(row) and not (is_tried or _may_act(row))
+
+
+def _may_act(row: OptionRow) -> bool:
+    """A flag that ends the program does its work before the parser meets any nonsense."""
+    return acts_at_once(row.name, False) or bool(row.summary and not only_informs(row.summary))
 
 
 def _can_batch(flag: ListedFlag) -> bool:

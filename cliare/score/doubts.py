@@ -54,7 +54,7 @@ def weigh_doubts(inference: Inference) -> Doubts:
 
 
 def _has_flags_to_find(node: CommandNode) -> bool:
-    return not (node.is_help_command or (node.only_leads and not node.help))
+    return not (node.is_help_command or node.is_only_a_prefix)
 
 
 def _doubts_of(inference: Inference, claims: CommandClaims) -> Counter[Doubt]:

@@ -25,7 +25,14 @@ _INFORMS = ("--help", "-h", "--version")
 #: Warnings that leave a call valid.
 _REMARKS = ("deprecated", "shell_syntax")
 #: Doubts that leave the effect as the shape gives it.
-_HARMLESS = ("deprecated", "missing_command", "missing_operand", "unconfirmed_command", "bad_type")
+_HARMLESS = (
+    "deprecated",
+    "missing_command",
+    "missing_operand",
+    "unconfirmed_command",
+    "bad_type",
+    "inexact_value",
+)
 
 
 def check_call(catalog: Catalog, args: Sequence[str]) -> CallCheck:

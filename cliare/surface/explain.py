@@ -56,7 +56,9 @@ def _page(catalog: Catalog, command: Command) -> str:
 
     name = " ".join(command.argv)
     if not command.pages or catalog.folder is None:
-        raise InputError(f"The scan names no help page for {name}. Scan the target again.")
+        raise InputError(
+            f"The scan names no help page for {name}. Try `cliare rescore`, or scan again."
+        )
     records = {record.id: record for record in SavedScan(catalog.folder).evidence.records}
     if not records.keys() >= set(command.pages):
         raise InputError(f"The evidence lacks the page of {name}. Scan the target again.")

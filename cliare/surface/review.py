@@ -34,7 +34,10 @@ class Review:
         """`json,yaml` and `template=...` are made of choices too."""
         allowed = {choice.lower() for choice in choices}
         parts = re.split(r"[=:]", value.lower())[0].split(",")
+        if value in choices:
+            return
         if value.lower() in allowed or allowed.issuperset(parts):
+            self.note(False, "inexact_value", value, f"{of} lists only {listed(choices)}.")
             return
         repair = closest(value, choices)
         abbreviates = any(choice.startswith(value.lower()) for choice in allowed)

@@ -19,7 +19,9 @@ def review_flags(review: Review) -> None:
         elif given.family:
             message = f"Help gives only the pattern {given.family} for {short(given.spelling)}."
             review.note(False, "unlisted_flag", given.spelling, message)
-        elif given.spelling not in ("--help", "-h"):
+        elif given.spelling == "-h":
+            review.note(False, "unlisted_flag", "-h", "Help does not list -h.")
+        elif given.spelling != "--help":
             _unknown(review, given)
 
 
@@ -44,6 +46,8 @@ def _is_surely_unknown(
     """That a flag is not listed does not show that it is refused."""
     name, parsing, catalog = given.spelling, parsing_of(given.under), review.catalog
     if name in parsing.unsettled or re.fullmatch(r"-[\d.]+\w?", name):
+        return False
+    if " " in review.args[given.at].partition("=")[0]:  # some parsers take that for an operand
         return False
     if parsing.abbreviates is not False and any(other.startswith(name) for other in known):
         return False
@@ -86,7 +90,8 @@ def _value(review: Review, given: Given, flag: Flag) -> None:
     if value is None:
         if flag.value_kind == "required":
             options = f" It takes {listed(flag.choices)}." if flag.choices else ""
-            review.note(True, "missing_value", name, f"{name} needs a value.{options}")
+            sure = _surely_lacks_value(review, given, flag)
+            review.note(sure, "missing_value", name, f"{name} needs a value.{options}")
     elif given.lacks:
         sure = bool(parsing_of(given.under).enforces_fewest)
         review.note(sure, "missing_value", name, f"{name} takes {flag.value_name}.")
@@ -94,6 +99,8 @@ def _value(review: Review, given: Given, flag: Flag) -> None:
         if value.lower() not in _TRUTH:
             sure = flag.runtime_confirmed and name.startswith("--")
             review.note(sure, "unexpected_value", name, f"{name} takes no value.")
+        elif (flag.default or "").lower() not in ("true", "false"):
+            review.note(False, "inexact_value", name, f"Not every parser gives {name} a value.")
     elif flag.choices:
         # A default that is not among the choices shows that help lists only some.
         complete = flag.default is None or flag.default in flag.choices or " " in flag.default
@@ -101,3 +108,12 @@ def _value(review: Review, given: Given, flag: Flag) -> None:
         review.check_choice(name, value, flag.choices, given.value_at or given.at, closed)
     elif flag.value_type == "integer" and not re.match(r"[-+]?\d", value):
         review.note(False, "bad_type", name, f"{name} seems to take a whole number.")
+
+
+def _surely_lacks_value(review: Review, given: Given, flag: Flag) -> bool:
+    """Many parsers take the next word as the value even if it looks like a flag."""
+    before = (other for other in review.call.flags if other.at == given.at - 1)
+    if any(b.flag and b.flag.value_kind == "required" and b.value is None for b in before):
+        return False
+    is_last = given.at + 1 == len(review.args)
+    return is_last or flag.value_type in ("integer", "number") or bool(flag.choices)

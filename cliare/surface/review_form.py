@@ -34,6 +34,8 @@ class _FormReview:
         repaired = (review.repairs.get(g.at, "").partition("=")[0] for g in self.call.flags)
         self.flags = {given.flag.name for given in self.call.flags if given.flag}
         self.flags |= {self._name_of(spelling) for spelling in repaired if spelling}
+        #: A word that no flag explains may be the flag or the operand that seems to be missing.
+        self.is_understood = all(given.flag for given in self.call.flags)
 
     def _name_of(self, spelling: str) -> str:
         return self.known[spelling].name if spelling in self.known else spelling
@@ -44,6 +46,7 @@ class _FormReview:
                 # The variable may be set, and a usage line often shows only the commonest form.
                 in_usage = any(set(flags_in(f)) & set(flag.spellings) for f in self.command.forms)
                 sure = flag.env is None and (not in_usage or bool(self.parsing.enforces_fewest))
+                sure = sure and self.is_understood
                 self.review.note(sure, "missing_flag", flag.name, f"{flag.name} is required.")
 
     def too_few(self) -> bool:
@@ -56,7 +59,9 @@ class _FormReview:
         # In a program that was written by hand, any flag may stand for the operands.
         is_generated = bool(self.command.path and self.parsing.enforces_most)
         is_bare = not (self.call.flags or self.call.operands)
-        sure = bool(self.parsing.enforces_fewest) and (is_generated or is_bare)
+        sure = (
+            bool(self.parsing.enforces_fewest) and (is_generated or is_bare) and self.is_understood
+        )
         for place in needed[len(self.call.operands) :]:
             message = f"The operand {place.name} is missing."
             self.review.note(sure and place.required, "missing_operand", place.name, message)
@@ -94,7 +99,13 @@ class _FormReview:
 
     def groups(self) -> None:
         forms, review = self.command.forms, self.review
-        if not forms or review.catalog.children(self.command.path) or self._is_replaced():
+        if not forms or review.catalog.children(self.command.path):
+            return
+        if replacing := {n for p in self.places for n in p.required_unless if n in self.flags}:
+            is_full = len(self.call.operands) >= len(self.places)
+            if is_full and not any(place.variadic for place in self.places):
+                name = min(replacing)
+                review.note(False, "extra_operand", name, f"{name} stands in for an operand.")
             return
         words = [review.args[at] for at in self.call.operands]
         found = misfit(forms, self.flags, words, self._name_of)
@@ -117,6 +128,7 @@ class _FormReview:
                 sure = bool(self.parsing.enforces_fewest) and (
                     self._lists_every_flag() or not review.args[len(self.command.path) :]
                 )
+                sure = sure and self.is_understood
                 review.note(sure, found.kind, names[0], f"It needs {' or '.join(names[:8])}.")
         else:
             kind = "missing_operand" if found.kind == "too_few" else "extra_operand"
@@ -127,14 +139,11 @@ class _FormReview:
     def _lists_every_flag(self) -> bool:
         return len(self.command.forms) == 1 and not has(self.command.forms[0], "options")
 
-    def _is_replaced(self) -> bool:
-        return any(not self.flags.isdisjoint(place.required_unless) for place in self.places)
-
     def _may_belong_to_a_flag(self) -> bool:
         """Some flags take several words, and some parsers give an optional value the next word."""
         return any(
             given.flag is None
-            or (given.flag.value_kind in ("optional", "unknown") and given.value is None)
+            or (given.flag.value_kind != "boolean" and given.value is None)
             or (
                 given.value is not None
                 and (given.flag.repeatable or " " in (given.flag.value_name or ""))

@@ -23,6 +23,8 @@ def flag_value(flag: Flag, longest: int = _LONGEST_CHOICES) -> str | None:
     if flag.value_kind == "boolean" or (flag.value_kind == "unknown" and not flag.value_name):
         return None
     value = _placeholder(flag.value_name or "value", flag.choices, longest)
+    if flag.value_list:
+        return f"{value}..." if flag.value_kind == "required" else f"[{value}...]"
     return f"[={value}]" if flag.value_kind == "optional" else value
 
 

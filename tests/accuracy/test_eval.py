@@ -71,7 +71,7 @@ def test_every_metric(tmp_path: Path, capsys: Capture) -> None:
     assert evaluate(tmp_path, json.dumps({"commands": TRUTH}), "--format", "json") == 0
     assert json.loads(capsys.readouterr().out)["metrics"] == pytest.approx(
         {"cmd_p": 2 / 3, "cmd_r": 0.5, "flag_p": 2 / 3, "flag_r": 1, "inherit": 1, "arity": 0}
-        | {"operands": 0.5, "precond": 1, "output": 0}
+        | {"links": 0, "operands": 0.5, "precond": 1, "output": 0}
         | {"brier": (0.36 + 0.25 + 1) / 7, "ece": (0.6 + 0.5 + 1) / 7}
     )
 
@@ -79,7 +79,7 @@ def test_every_metric(tmp_path: Path, capsys: Capture) -> None:
 def test_misses_are_listed_up_to_the_limit(tmp_path: Path, capsys: Capture) -> None:
     evaluate(tmp_path, json.dumps({"commands": TRUTH}), "--misses", "3")
     assert capsys.readouterr().out.splitlines()[-4:] == [
-        "Misses: 6 (list them all with --misses 6)",
+        "Misses: 7 (list them all with --misses 7)",
         "  cmd_p: ghost: expected none, found one",
         "  cmd_r: push: expected one, found none",
         "  flag_p: --version: expected none, found a global one",

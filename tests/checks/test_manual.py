@@ -10,14 +10,14 @@ import click
 import pytest
 
 from cliare.checks.base import all_snippets
-from cliare.checks.manual import PAGE, page_text
 from cliare.checks.registry import all_checks
+from cliare.score.manual import PAGE, page_text
 
 PYTHON = [(c.id, f) for c in all_checks() for f in c.snippets if f in ("argparse", "click")]
 
 
 def test_the_page_is_current():
-    assert PAGE.read_text("utf-8") == page_text(), "Run: python -m cliare.checks.manual"
+    assert PAGE.read_text("utf-8") == page_text(), "Run: python -m cliare.score.manual"
 
 
 def test_snippets_belong_to_checks_and_known_frameworks():

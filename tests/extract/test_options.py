@@ -45,6 +45,13 @@ def test_layouts(row, spellings, kind, value):
     ("row", "field", "expected"),
     [
         ("--a int   Heat", "value_type", "integer"),
+        ("--a RANGE RANGE   Heat", "value_count", 2),
+        ("--a <TEXT INTEGER>...   Heat", "value_count", 2),
+        ("--a <int,int>...   Heat", "repeatable", False),
+        ("--a N [N ...]   Heat", "value_list", True),
+        ("--a N [N ...]   Heat", "repeatable", False),
+        ("--a [N [N ...]]   Heat", "value_name", "N"),
+        ("--a <N>...   Heat", "value_list", False),
         ("--a FLOAT   Heat", "value_type", "number"),
         ("--a <FILE>   Heat", "value_type", "path"),
         ("--a URL   Heat", "value_type", "url"),

@@ -44,6 +44,24 @@ def check(scan_of):
         ("lodge", "book ann bo --who smith", "unsure"),
         ("lodge", "book", "unsure"),
         ("lodge", "book ann --wnig east", "invalid"),
+        ("press", "list --tags a b c top", "invalid"),
+        ("press", "list top --tags a b c", "valid"),
+        ("press", "list top -e a b --at 1 2", "valid"),
+        ("press", "list top --skip a b", "valid"),
+        ("press", "list top --color", "valid"),
+        ("press", "list top --color=Never", "unsure"),
+        ("press", "list top --wide=true", "unsure"),
+        ("press", "list top --name --wide", "unsure"),
+        ("press", "list top --wide --name", "invalid"),
+        ("press", "list --wide", "invalid"),
+        ("press", "bind --ink a b top", "invalid"),
+        ("press", "bind top --ink a b", "valid"),
+        ("press", "bind top", "invalid"),
+        ("press", "bind top --no-ink", "unsure"),
+        ("press", "wrap sheet --anything -x", "valid"),
+        ("press", "wrap", "invalid"),
+        ("press", "prime", "unsure"),
+        ("press", "fold", "invalid"),
         ("one-deaf", "glue --hot", "valid"),
         ("one-deaf", "trim --margin 3", "valid"),
         ("one-deaf", "trim --margin", "invalid"),
@@ -88,3 +106,27 @@ def test_why_names_the_rule_and_the_line(cliare, scan_of):
     (reading,) = json.loads(said)["readings"]
     assert (reading["rule"], reading["first_line"], reading["last_line"]) == ("spelled_row", 4, 4)
     assert reading["excerpt"] == ["  --top  The highest one"]
+
+
+def test_an_operand_may_start_with_a_dash_if_it_has_a_space(scan_of):
+    found = api.check(api.load(scan_of("press").folder), ["list", "- top shelf"])
+    assert found.verdict == "unsure"
+
+
+@pytest.mark.parametrize(
+    ("more", "expected"),
+    [
+        ({"tags": ["a", "b"]}, "top --tags a b"),
+        ({"tags": ["a"]}, "--tags=a top"),
+        ({"tags": ["a", "b"], "wide": True}, "--tags a b --wide top"),
+    ],
+)
+def test_a_list_of_values_is_spelled_so_that_it_ends(scan_of, more, expected):
+    shape = api.load(scan_of("press").folder)
+    argv = api.to_argv(shape, "press_list", {"shelf": "top", **more})
+    assert argv[1:] == expected.split()
+
+
+def test_a_baseline_counts_a_word_that_only_starts_commands_as_read(cliare, scan_of, tmp_path):
+    assert cliare("baseline", scan_of("spaced").folder, "--out", "base.json").code == 0
+    assert json.loads((tmp_path / "base.json").read_text())["commands"]["shelf"].get("read", True)

@@ -96,3 +96,19 @@ def test_a_field_list_comes_from_the_page_or_the_error(epilogue, complaint):
 def test_a_mode_that_prints_prose_fails_to_parse():
     (contract,) = scan_list(flags={"--json": None}).shape.output_contracts
     assert (contract.mode, contract.probed, contract.parse_success) == ("json", True, False)
+
+
+@pytest.mark.parametrize(
+    ("summary", "sent", "effect"),
+    [
+        ("Print the table of cones and exit", True, None),
+        ("Output the licence and exit", True, None),
+        ("Write a default settings file and exit", False, "write"),
+        ("Squeeze the ledger, then exit", False, "unknown"),
+    ],
+)
+def test_a_flag_that_ends_the_program_is_tried_only_if_it_just_shows(summary, sent, effect):
+    root = Command("Show pots", flags={"--cones": None}, rows=[f"--cones   {summary}"])
+    scan = Cli(root).scan(profile="deep")
+    assert any("--cones" in args for args in scan.sent) == sent
+    assert scan.flags("")["--cones"].effect == effect

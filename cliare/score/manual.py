@@ -1,4 +1,4 @@
-"""Generates docs/checks.md from the checks and the model: `python -m cliare.checks.manual`."""
+"""Generates docs/checks.md from the checks and the model: `python -m cliare.score.manual`."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from cliare.model.data import data_folder, probe_data
 from cliare.model.evidence import ProfileName
 from cliare.model.files import write_atomically
 from cliare.model.score_model import Scoring, load_model
+from cliare.score.doubts import Doubt
 
 PAGE = data_folder("probes").parent / "docs" / "checks.md"
 
@@ -71,6 +72,9 @@ def page_text() -> str:
         confidence=_table(
             ("Part", "Weight", "Measure"),
             ((f"`{p}`", f"{w:.0%}", _PARTS[p]) for p, w in scoring.shape_confidence.items()),
+        ),
+        doubts=_table(
+            ("For each", "Odds"), ((f"{d.noun} {d.phrase}".capitalize(), d.odds) for d in Doubt)
         ),
         checks="\n\n".join(_section(check, scoring) for check in checks),
     )
