@@ -72,7 +72,7 @@ def has_escapes(text: str) -> bool:
 def normalise(text: str) -> list[Line]:
     lines: list[Line] = []
     in_ascii_box = False
-    for number, raw in enumerate(plain(text).split("\n"), 1):
+    for number, raw in enumerate(_without_tag(plain(text).split("\n")), 1):
         cut = len(raw) > LINE_LIMIT and not _WORD_LIST.fullmatch(raw)
         raw = _expand_tabs(raw[:LINE_LIMIT] if cut else raw).rstrip()
         if "...." in raw:
@@ -92,6 +92,15 @@ def normalise(text: str) -> list[Line]:
         else:
             lines.append(Line(len(raw) - len(body), body, False, number, cut))
     return lines
+
+
+def _without_tag(raws: list[str]) -> list[str]:
+    """A program that prints its help through its log starts every line with its name."""
+    tag = re.match(r"[\w./-]{1,60}:", raws[0])
+    tagged = [raw for raw in raws if raw]
+    if tag and len(tagged) > 5 and all(raw.startswith(tag[0]) for raw in tagged):
+        return [raw[tag.end() + 1 :] for raw in raws]
+    return raws
 
 
 def _expand_tabs(raw: str) -> str:

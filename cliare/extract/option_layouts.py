@@ -15,6 +15,12 @@ from cliare.grammar.words import is_placeholder, words_of
 
 Cells = list[tuple[int, Head]]
 
+_LONG = r"(?P<long>--\w[\w-]*(?:=<[^>]{1,40}>|\[=[^\]]{1,40}\]|=\S+)?)"
+_LONG_THEN_SHORT = re.compile(_LONG + r" {2,}(?P<short>-\w(?: \S+|\[\S+\])?)(?= {2,}\S)")
+_SHORT_THEN_LONG = re.compile(
+    r"(?P<short>-\w(?: {1,2}<[^>]{1,40}>|\[[^\]]{1,40}\])) {2,}" + _LONG + r"(?= |$)"
+)
+
 
 def letter_range(text: str) -> Head | None:
     """-0 ... -9    how hard to try"""
@@ -57,6 +63,16 @@ def plus_flag(text: str) -> Head | None:
     return head and (replace(head, value=found[3], value_kind="required") if found[3] else head)
 
 
+def spelling_columns(text: str) -> Head | None:
+    """--depth=N     -d N     bite this deep"""
+    found = _LONG_THEN_SHORT.match(text) or _SHORT_THEN_LONG.match(text)
+    if not found:
+        return None
+    short = " ".join(found["short"].split())
+    head = _alone(f"{short}, {found['long']}".ljust(found.end()) + text[found.end() :])
+    return head and replace(head, long_at=found.start("long") or None)
+
+
 def word_grid(text: str) -> Cells:
     """-depth -maxdepth LEVELS -mount -exec COMMAND {} + -xdev"""
     value = r"[A-Z\[;{+]\S*|[a-z]{3,}(?=$| -)"
@@ -79,14 +95,22 @@ def letter_columns(text: str) -> Cells:
     return [(at, head) for at, cell in cells if (head := _alone(cell))]
 
 
+def equated_letters(text: str) -> Cells:
+    """-f = freshen old files  -u = update them"""
+    starts = [found.start() for found in re.finditer(r"(?<!\S)-\w = ", text)]
+    cells = _cut(text, starts) if starts[:1] == [0] else []
+    return [(at, head) for at, cell in cells if (head := _alone(cell))]
+
+
 #: Layouts of one row a line, and of several.
 LAYOUTS: tuple[Callable[[str], Head | None], ...] = (
     letter_range,
     letter_set,
     glued_value,
     plus_flag,
+    spelling_columns,
 )
-GRIDS: tuple[Callable[[str], Cells], ...] = (word_grid, letter_columns)
+GRIDS: tuple[Callable[[str], Cells], ...] = (word_grid, letter_columns, equated_letters)
 
 
 def read_option_row(text: str, boxed: bool, aligned: Callable[[int], bool]) -> Head | None:

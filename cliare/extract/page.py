@@ -112,9 +112,8 @@ def _options(section: Section) -> Iterator[OptionRow]:
     rows = [row for row in section.rows if isinstance(row.head, Head)]
     # In a table, a row with a long name may have only a single space before its description.
     is_table = section.kind == SectionKind.OPTIONS
-    if len(rows) > 4:
-        has_prose = any(line.text for line in section.prose)
-        is_table |= sum(map(_is_described, rows)) > 0.7 * len(rows) or not has_prose
+    is_table |= sum(map(_is_described, rows)) > 0.7 * len(rows)
+    is_table |= len(rows) > 4 and not any(line.text for line in section.prose)
     for row in rows:
         if isinstance(head := row.head, Head):
             under = row.parent.head if row.parent else None
@@ -248,9 +247,10 @@ def _example_notes(sections: list[Section]) -> Iterator[str]:
 
 
 def _topics(section: Section) -> Iterator[str]:
-    """The words of a table of topics, and those in a table of commands that no row took."""
-    if section.kind == SectionKind.COMMANDS or mentions(section.heading, "headings", "topics"):
-        for line in (line for line in section.prose if line.indent > section.indent >= 0):
+    """The words of a table of topics, and those that open a row that nothing took."""
+    lists = section.kind == SectionKind.COMMANDS or mentions(section.heading, "headings", "topics")
+    for line in (line for line in section.prose if line.indent > section.indent >= 0):
+        if lists or "  " in line.text:
             cell = re.split(r" {2,}|: ", line.text[:200])[0]
             yield from re.findall(r"[a-z][\w-]+", cell) if cell.count(" ") < 6 else ()
 

@@ -41,7 +41,8 @@ def flag_topics(text: str) -> Iterator[Args]:
 def longer_help_flag(text: str) -> Iterator[Args]:
     """-hh, --help-more    show the other options too"""
     for name in re.findall(r"(?<![\w-])(--?help-?[a-z]+|--?[a-z]+-?help)(?![\w=-])", text):
-        if re.sub("-|help", "", name) in vocabulary("whole_help"):
+        word = re.sub("-|help", "", name)
+        if word in vocabulary("whole_help") or f"list of {word}" in text:
             yield (name,)
     more = r"(?:more|long|longer|full|extended|advanced|all) (?:help|options)"
     if short := re.search(rf"(?<![\w-])(-hh|-h2|-H)[ ,'\"]\D{{0,30}}?{more}", text):

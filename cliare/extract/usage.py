@@ -206,6 +206,8 @@ def _find_unlabelled(
         known = under_banner or _starts_with_program(line.text, names)
         if line.indent > 2 or not (known or position == 0) or _is_sentence(line.text):
             continue
+        if re.match(r"\S+ \[[a-z ]+\]: ", line.text):  # the tag of a message
+            continue
         words = re.fullmatch(r"[\w./-]+((?: [a-z][\w:-]*){0,4})( [\[<].*)?", line.text)
         below = lines[number + 1].text if number + 1 < len(lines) else line.text
         alone = not below or below.split()[0] == line.text.split()[0]

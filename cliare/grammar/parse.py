@@ -158,6 +158,9 @@ class _Parser:
 
     def _flag(self, word: str) -> None:
         name, equals, value = word.partition("=")
+        keyed = self.known.get(word.partition(":")[0]) if name not in self.known else None
+        if keyed and keyed.value_kind != "boolean" and word.startswith("--"):  # `--set:key=value`
+            name, equals, value = word.partition(":")
         flag = self.known.get(name) or self._other_dashes(name) or self._of_a_later_command(name)
         flag = flag or self._abbreviated(name)
         command = self.call.command

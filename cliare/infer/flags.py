@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -17,6 +16,7 @@ from cliare.model.shape import Flag, ValueKind
 from cliare.observe.bodies import Body, Result
 from cliare.observe.facts import Facts
 from cliare.observe.flag_trials import DOUBTING, Outcome, Trial
+from cliare.observe.grammar import Grammar
 from cliare.observe.listed_flags import ListedFlag, RowKey
 from cliare.observe.node import CommandNode
 from cliare.observe.reader import exit_code
@@ -94,7 +94,7 @@ class FlagJudge:
             passed = [t.evidence for t in (*scoped, *below) if t.outcome not in DOUBTING]
         passed += _used_with_success(node, row.spellings)
         rejected = [t.evidence for t in trials if t.outcome is Outcome.REJECTED]
-        if _needs_its_value(listed, self.facts.grammar(node).flags):
+        if _needs_its_value(listed, self.facts.grammar(node)):
             rejected = []
         if row.value_kind == "required" and self.refuses_all_values:
             rejected = []
@@ -175,13 +175,13 @@ class FlagJudge:
         return listed, None
 
 
-def _needs_its_value(listed: ListedFlag, others: Iterable[str]) -> bool:
+def _needs_its_value(listed: ListedFlag, grammar: Grammar) -> bool:
     """Beside long flags, a parser may know `-std=c11` whole, and neither `-std` nor `-std=x`."""
     name = listed.row.name
     if listed.row.value_count > 1:
         return True
     is_word = len(name) > 2 and name[1] != "-" and listed.row.value_kind == "required"
-    return is_word and any(other.startswith("--") and other != "--help" for other in others)
+    return is_word and grammar.has_long_flags
 
 
 def _with_synonyms(choices: tuple[str, ...], description: str) -> tuple[str, ...]:
@@ -194,6 +194,7 @@ def _with_synonyms(choices: tuple[str, ...], description: str) -> tuple[str, ...
 def _used_with_success(node: CommandNode, spellings: tuple[str, ...]) -> list[str]:
     """Help and version flags stay out of batches; their own probes confirm them."""
     helped = [h.record for h in node.helps if h.gave_page and not h.complained]
+    helped += [h.record for h in node.more if len(h.record.probe.subjects) == 1]
     versions = [r for r in node.of(Purpose.VERSION) if exit_code(r.observation) == 0]
     return [r.id for r in helped + versions if r.probe.subjects[0] in spellings]
 

@@ -10,12 +10,13 @@ from cliare.model.evidence import Purpose
 from cliare.model.shape import BELIEVED, Parsing
 from cliare.observe.facts import Facts
 from cliare.observe.flag_trials import DOUBTING, Reaction
-from cliare.observe.node import CommandNode, Existence
+from cliare.observe.node import Answer, CommandNode, Existence
 from cliare.observe.operand_trials import names_missing_operand, refuses_too_few, refuses_too_many
-from cliare.observe.reader import exit_code
+from cliare.observe.reader import NONSENSE_COMMAND, exit_code
 
 #: What this share of the commands that were asked did, the others are taken to do.
 _AGREEMENT = 0.8
+_MOST_STALE = 3
 _REFUSALS = (Reaction.REJECTED, Reaction.REFUSED)
 
 
@@ -72,7 +73,10 @@ class Habits:
 
     def _lists_all(self, node: CommandNode) -> bool:
         if node.help is None:
-            return bool(node.patterns) and node.nearest_help is not None
+            # Without a table for it, `[options]` in the parent's usage could be anything.
+            shares = any(found.answer is Answer.SHARED_PAGE for found in node.helps)
+            is_spelled_out = shares or not self.facts.grammar(node).has_option_slot
+            return bool(node.patterns) and node.nearest_help is not None and is_spelled_out
         pages = [found.page for found in (node.help, *node.more)]
         if pages[-1].pointers and self.facts.root.more:  # the rest is on a page that was read
             return True
@@ -82,10 +86,12 @@ class Habits:
 
     def _unsettled(self, node: CommandNode, flags: Sequence[FlagClaim]) -> tuple[str, ...]:
         facts, grammar = self.facts, self.facts.grammar(node)
+        # Where many listed flags were refused, they more likely hold in some mode only.
+        stale = sum(claim.refuted and claim.listed.advertised for claim in flags)
         settled = {
             spelling
             for claim in flags
-            if claim.refuted or claim.flag.confidence >= BELIEVED
+            if (claim.refuted and stale <= _MOST_STALE) or claim.flag.confidence >= BELIEVED
             for spelling in claim.listed.row.spellings
         }
         open_flags = (name for name in grammar.named_flags if name not in settled)
@@ -103,7 +109,9 @@ def _rejects_commands(node: CommandNode) -> bool | None:
     """Where no command has a page, the word may have been an operand that was merely wrong."""
     for record in node.of(Purpose.UNKNOWN_COMMAND):
         seen = record.observation
-        is_plain = node.children_have_pages or says("unknown_command", seen.stderr + seen.stdout)
+        said = seen.stderr + seen.stdout
+        is_about_it = NONSENSE_COMMAND in said or says("usage_error", said)
+        is_plain = says("unknown_command", said) or (node.children_have_pages and is_about_it)
         return bool(exit_code(seen)) and is_plain
     return None
 

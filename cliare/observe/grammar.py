@@ -47,6 +47,10 @@ class Grammar:
             **self.flags
         }
 
+    @cached_property
+    def has_long_flags(self) -> bool:
+        return any(name.startswith("--") and name != "--help" for name in self.flags)
+
     @property
     def has_option_slot(self) -> bool:
         return any(has(form, "options") for form in self.forms)
@@ -90,7 +94,10 @@ def read_grammar(node: CommandNode, believed: Callable[[CommandNode], bool]) -> 
     if node.help:
         taken = _taken_by_children(node, children, known, readings)
         for found in pages:
-            flags.add_rows(found, (r for r in found.page.options if r.name not in taken), node)
+            # A further page may hold a table for each command.
+            others = set() if found is node.help else children
+            rows_here = (r for r in found.page.options if others.isdisjoint(_owners(r)))
+            flags.add_rows(found, (r for r in rows_here if r.name not in taken), node)
     else:
         flags.add_rows(source, (r for r in tabled if _is_about(r, node.path[-1])), node)
     # Flags before a subcommand's word are this command's too.
@@ -138,6 +145,9 @@ def _add_guesses(flags: FlagList, node: CommandNode) -> tuple[str, ...]:
     for record in node.of(Purpose.VERSION):
         if record.probe.subjects[0].startswith("-") and record.observation.ended == Exited(0):
             flags.add_guess(OptionRow(record.probe.subjects), record.id)
+    for found in node.more:
+        if re.fullmatch(r"-\S+", asked := " ".join(found.record.probe.subjects)):
+            flags.add_guess(OptionRow((asked,)), found.record.id)
     flags.drop_inherited_guesses(node)
     named = [*flags.by_spelling]
     for found in filter(None, (*pages, node.manual, node.installed_manual)):
@@ -158,6 +168,12 @@ def _leads_to(nodes: Nodes, children: set[str]) -> bool:
 def _before_operands(nodes: Nodes) -> Nodes:
     end = next((at for at, node in enumerate(nodes) if not only_options(node)), len(nodes))
     return nodes[:end]
+
+
+def _owners(row: OptionRow) -> list[str | None]:
+    """The command whose row it stands under, and the one in a heading such as `tool add FILE`."""
+    called = re.match(r"[a-z]\S* (\S+)", row.heading)
+    return [row.under, called and called[1]]
 
 
 def _is_about(row: OptionRow, word: str) -> bool:

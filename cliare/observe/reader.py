@@ -35,9 +35,12 @@ class _Pages:
     """The lines of some pages. Most lines of an error are plainly in none of them."""
 
     def __init__(self, texts: list[str]) -> None:
-        self._texts = texts
+        self._texts, self._asked = texts, 0
 
     def __contains__(self, line: object) -> bool:
+        self._asked += 1
+        if self._asked > 50:  # a search for each line of a long message would be quadratic
+            return any(line in _known_lines(text) for text in self._texts)
         longest = max(str(line).split(), key=len)
         likely = (text for text in self._texts if longest in text or "\x1b" in text or "\b" in text)
         return any(line in _known_lines(text) for text in likely)

@@ -114,7 +114,12 @@ def _unknown_command(review: Review, stray: Stray) -> None:
         or word in ("help", *parsing.unsettled)
         or any(given.flag is None and given.at == stray.at - 1 for given in review.call.flags)
     )
-    sure = not unsure and (parsing.rejects_commands or is_slip(word, stray.guess))
+    # Parsers take short forms of their commands that no page lists.
+    cuts = [len(c) - len(word) for c in review.catalog.children(group.path) if c.startswith(word)]
+    is_short = min(cuts) > 1 if cuts else len(word) < 3
+    sure = not unsure and (
+        (parsing.rejects_commands and not is_short) or is_slip(word, stray.guess)
+    )
     message = f"{title(group)} {'has' if sure else 'lists'} no command {short(word)}."
     review.note(sure, "unknown_command", word, message, stray.guess)
     if stray.guess:

@@ -45,13 +45,15 @@ def _is_surely_unknown(
 ) -> bool:
     """That a flag is not listed does not show that it is refused."""
     name, parsing, catalog = given.spelling, parsing_of(given.under), review.catalog
-    if name in parsing.unsettled or re.fullmatch(r"-[\d.]+\w?", name):
+    if name.partition(":")[0] in parsing.unsettled or re.fullmatch(r"-[\d.]+\w?", name):
         return False
     if " " in review.args[given.at].partition("=")[0]:  # some parsers take that for an operand
         return False
     if parsing.abbreviates is not False and any(other.startswith(name) for other in known):
         return False
     if name.replace("--no-", "--", 1) in known or name.replace("--", "--no-", 1) in known:
+        return False
+    if len(name) > 2 and name.lower() in map(str.lower, known):  # some parsers ignore case
         return False
     if name not in catalog.spellings and (is_slip(name, repair) or _slip_elsewhere(name, catalog)):
         return True
@@ -67,8 +69,10 @@ def _is_surely_unknown(
     words = (other for other in known if len(other) > 4)
     if any(name.startswith(other) or other.startswith(f"{name}-") for other in words):
         return False
-    # Tables that were written by hand leave out letters far more often than words.
-    return name.startswith("--") or is_generated
+    # A table that was written by hand leaves out letters, or every word, sooner than one word.
+    words_listed = sum(len(other) > 2 and other not in ("--help", "--version") for other in known)
+    letters_only = not words_listed and sum(len(other) == 2 for other in known) > 2
+    return (name.startswith("--") and not letters_only) or is_generated
 
 
 def _slip_elsewhere(name: str, catalog: Catalog) -> bool:

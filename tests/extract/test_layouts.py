@@ -27,6 +27,9 @@ def test_a_layout_reads_its_example_and_is_named_as_the_source(layout):
         ("-[uU]tool    pick up or put down", {"-u": "tool", "-U": "tool"}),
         ("-Bdepth    bite to this depth", {"-B": "depth"}),
         ("+[no]brief    print less", {"+brief": None, "+nobrief": None}),
+        ("--cone=N    -c N    fire to this cone", {"--cone": "N"}),
+        ("-c  <cone>    --cone=<cone>", {"--cone": "cone"}),
+        ("-w = wet pots  -d = dry pots", {"-w": None, "-d": None}),
         ("-damp -heat LEVELS -slow", {"-damp": None, "-heat": "LEVELS", "-slow": None}),
         ("-f   fire old pots     -u   unload them", {"-f": None, "-u": None}),
     ],
@@ -50,3 +53,16 @@ def test_a_pointer_is_found_in_its_example(recogniser, expected):
 
 def test_a_line_that_is_cut_is_counted_as_unread():
     assert page("  --wet   Coat it\n  --dry   " + "bake it " * LINE_LIMIT).unread == (5,)
+
+
+def test_a_page_that_starts_each_line_with_the_programs_name():
+    lines = ["usage: kiln COMMAND", "COMMAND is one of:", "  load   Load it", "  fire   Fire it"]
+    lines += ["OPTIONS are:", "  -q, --quiet   Say less"]
+    read = parse_page("".join(f"kiln: {line}\n" for line in lines), frozenset({"kiln"}))
+    assert [row.pattern.text for row in read.commands] == ["load", "fire"]
+    assert [row.name for row in read.options] == ["--quiet"]
+
+
+def test_the_tag_of_an_error_is_no_usage():
+    text = "kiln load: No oven named!\nkiln [load stopped]: or set the OVEN variable.\n"
+    assert parse_page(text, frozenset({"kiln"})).usage == ()

@@ -129,3 +129,26 @@ def test_an_extra_operand_is_invalid_only_where_the_parser_refused_one(counts, v
     found = check(Catalog(scan.shape), "delete shelf")
     assert (found.verdict, found.valid) == (verdict, not counts)
     assert not any(args[0] == "delete" and "zqxv-operand" in args for args in scan.sent)
+
+
+@pytest.mark.parametrize("line", ["ls", "del pot", "list --Limit 3"])
+def test_a_short_form_or_another_case_may_be_taken(kiln, line):
+    assert check(kiln, line).verdict == "unsure"
+
+
+def test_a_page_of_letters_may_leave_out_their_long_names():
+    root = Command("Show pots", flags={"-a": None, "-l": None, "-w": None})
+    assert check(Catalog(Cli(root).scan().shape), "--wet").verdict == "unsure"
+
+
+@pytest.mark.parametrize(("stale", "verdict"), [(1, "invalid"), (5, "unsure")])
+def test_many_refused_flags_may_hold_in_another_mode(stale, verdict):
+    names = ["--raku", "--salt", "--soda", "--wood", "--pit"][:stale]
+    rows = [f"{name}   A way to fire" for name in ("--gas", *names)]
+    scan = Cli(Command("Show pots", flags={"--gas": None}, rows=rows)).scan(profile="deep")
+    assert check(Catalog(scan.shape), "--raku").verdict == verdict
+
+
+def test_a_value_may_follow_a_colon():
+    catalog = Catalog(scan_page("Usage: kiln [options]\n\n  --set:K=V   Set a dial\n").shape)
+    assert check(catalog, "--set:heat.top=9").verdict == "valid"
