@@ -37,6 +37,8 @@ class Result:
     wrong_values: list[str] = field(default_factory=list)
     examples: int = 0
     rejected: list[str] = field(default_factory=list)
+    #: How many of those have a flag that getopt's tables lack too.
+    refuted: int = 0
     typos_caught: list[bool] = field(default_factory=list)
 
 
@@ -87,6 +89,9 @@ def grade(folder: Path, truth: Truth | None, examples: list[list[tldr.Args]]) ->
         if refused := [(args, found) for args, found in checks if not found.valid]:
             args, found = refused[0]
             result.rejected.append(f"{shlex.join(args)}  ({found.problems[0].message})")
+            first = found.problems[0]
+            if truth and not found.path and first.kind == "unknown_flag":
+                result.refuted += not truth.takes(first.token)
         elif typo := tldr.with_typo(spellings[-1]):
             result.typos_caught.append(not cliare.check(scanned, typo).valid)
     return result
@@ -112,6 +117,8 @@ def totals(results: list[Result]) -> dict[str, object]:
         "values_right_too": _share(sum(not r.wrong_values for r in right), len(judged)),
         "examples": examples,
         "accepted": _share(examples - rejected, examples),
+        "rejected": rejected,
+        "rejected_by_getopt_too": sum(result.refuted for result in results),
         "typos_rejected": _share(sum(typos), len(typos)),
         "confidence_auc": auc(
             [result.confidence for result in right], [r.confidence for r in judged if r.faults]

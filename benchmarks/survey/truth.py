@@ -22,6 +22,12 @@ class Truth:
     #: The spellings that stand in the help as words.
     visible: list[str]
 
+    def takes(self, spelling: str) -> bool:
+        """getopt takes any abbreviation of a long flag."""
+        if len(spelling) == 2:
+            return spelling in self.accepted
+        return any(known.startswith(spelling) for known in self.accepted)
+
 
 def build_shim(folder: Path) -> Path:
     shim = folder / "shim.so"
@@ -73,12 +79,7 @@ def read_truth(program: Path, shim: Path) -> Truth | None:
 def faults(shape: Shape | None, truth: Truth) -> list[str]:
     """Each flag of the root that the parser lacks, and each visible one that the shape lacks."""
     claimed = {spelling for spelling, _ in _claims(shape)}
-    # getopt takes any abbreviation of a long flag.
-    wrong = [
-        spelling
-        for spelling in sorted(claimed - _UNGRADED - truth.accepted.keys())
-        if len(spelling) == 2 or not any(known.startswith(spelling) for known in truth.accepted)
-    ]
+    wrong = [spelling for spelling in sorted(claimed - _UNGRADED) if not truth.takes(spelling)]
     missing = [spelling for spelling in truth.visible if spelling not in claimed]
     return [*(f"wrong {s}" for s in wrong), *(f"missing {s}" for s in missing)]
 
