@@ -25,6 +25,7 @@ _BRACKETED = re.compile(r"\[(--?\w[^\]\s]{0,80}(?: [^\]]{0,80})?)\]")
 _PATTERN = re.compile(
     r"-<\w+>|-(?:NUM|NUMBER|COLUMN|COUNT|DIGITS?|LINES|WIDTH)\b|\+[A-Z]\S*[^\s,]|-\w{1,4},<[^>]+>"
     r"|--?(?:[a-z]+-)+<\w+>[\w-]*|-(?:-[a-z]+)+-?[A-Z]{4,}\b[\w-]*|--[A-Z]{3,}(?:-[a-z]+)+"
+    r"|--(?:KEY|NAME|OPTION)\b"
 )
 _SEPARATOR = re.compile(r" ?[,|/] ?| {1,2}or {1,2}(?=-)| ")
 _TYPE_CELL = re.compile(r"<[^ ]+(?: [^ ]+){0,6}>(?:\.\.\.)?|\[[^ ]+|[A-Z][A-Z_.]*(?: RANGE.*)?")
@@ -238,7 +239,7 @@ class _Reader:
 
     def _ends_cell(self, at: int) -> bool:
         rest = self.text[at:]
-        ends = re.match(r"$| {2}|, ?-|\|-| [:#-] | \[ -", rest) or self.text[at - 1] == ":"
+        ends = re.match(r"$| {2}|, ?-| or -|\|-| [:#-] | \[ -", rest) or self.text[at - 1] == ":"
         # A word of a lower-case description may start in that column by chance.
         is_plain = self.text[:at].rpartition(" ")[2].islower() and rest[1:2].islower()
         return bool(ends) or (self.aligned(at + 1) and not is_plain)

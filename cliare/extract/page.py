@@ -249,10 +249,10 @@ def _example_notes(sections: list[Section]) -> Iterator[str]:
 def _topics(section: Section) -> Iterator[str]:
     """The words of a table of topics, and those that open a row that nothing took."""
     lists = section.kind == SectionKind.COMMANDS or mentions(section.heading, "headings", "topics")
-    for line in (line for line in section.prose if line.indent > section.indent >= 0):
-        if lists or "  " in line.text:
-            cell = re.split(r" {2,}|: ", line.text[:200])[0]
-            yield from re.findall(r"[a-z][\w-]+", cell) if cell.count(" ") < 6 else ()
+    for line in (line for line in section.prose if line.indent > max(section.indent, 0)):
+        cell = re.split(r" {2,}|: ", line.text[:200])[0]
+        if cell.count(" ") < (6 if lists else 3):
+            yield from re.findall(r"[a-z][\w-]+", cell)
 
 
 def _fields(section: Section) -> Iterator[str]:

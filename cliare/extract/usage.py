@@ -118,6 +118,8 @@ def _read_block(
             if _is_sentence(text) or (line.indent < min(column, 1) and first):
                 break
             block.append(text)
+        elif first and re.match(r"[a-z][\w-]* +-{1,2} \w", text):  # a command and what it does
+            break
         elif _is_verb_row(block, text) and line.indent > column:
             block.append(f"{leader} {text}")
         elif (
@@ -206,9 +208,10 @@ def _find_unlabelled(
         known = under_banner or _starts_with_program(line.text, names)
         if line.indent > 2 or not (known or position == 0) or _is_sentence(line.text):
             continue
-        if re.match(r"\S+ \[[a-z ]+\]: ", line.text):  # the tag of a message
+        text = _PROMPT.sub("", line.text, count=1) if " [-" in line.text else line.text
+        if re.match(r"\S+ \[[a-z ]+\]: ", text):  # the tag of a message
             continue
-        words = re.fullmatch(r"[\w./-]+((?: [a-z][\w:-]*){0,4})( [\[<].*)?", line.text)
+        words = re.fullmatch(r"[\w./-]+((?: [a-z][\w:-]*){0,4})( [\[<].*)?", text)
         below = lines[number + 1].text if number + 1 < len(lines) else line.text
         alone = not below or below.split()[0] == line.text.split()[0]
         has_rows = any(other.text.startswith("-") for other in lines[number:200])

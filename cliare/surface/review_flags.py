@@ -59,8 +59,9 @@ def _is_surely_unknown(
         return True
     if not (parsing.rejects_flags and parsing.lists_all_flags):
         return False
-    if owner:  # only the root's flags were tried below it
-        return not owner.command_path
+    if owner:  # only the root's flags were tried below it, on a command with a page of its own
+        shares_page = given.under.pages[:1] == catalog.commands[()].pages[:1]
+        return not (owner.command_path or shares_page)
     # Where pages are written by hand, commands share flags that not all of them list.
     is_generated = bool(parsing.enforces_most and given.under.path)
     if name in catalog.spellings and not is_generated:

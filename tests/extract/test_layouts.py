@@ -30,6 +30,7 @@ def test_a_layout_reads_its_example_and_is_named_as_the_source(layout):
         ("--cone=N    -c N    fire to this cone", {"--cone": "N"}),
         ("-c  <cone>    --cone=<cone>", {"--cone": "cone"}),
         ("-w = wet pots  -d = dry pots", {"-w": None, "-d": None}),
+        ("--cone N or -c N    fire to this cone", {"--cone": "N"}),
         ("-damp -heat LEVELS -slow", {"-damp": None, "-heat": "LEVELS", "-slow": None}),
         ("-f   fire old pots     -u   unload them", {"-f": None, "-u": None}),
     ],
@@ -66,3 +67,18 @@ def test_a_page_that_starts_each_line_with_the_programs_name():
 def test_the_tag_of_an_error_is_no_usage():
     text = "kiln load: No oven named!\nkiln [load stopped]: or set the OVEN variable.\n"
     assert parse_page(text, frozenset({"kiln"})).usage == ()
+
+
+def test_commands_right_under_the_usage_line_do_not_continue_it():
+    text = "usage: kiln <command> [options]\n\tload\t-- fill it\n\tfire\t-- heat it\n"
+    read = parse_page(text, frozenset({"kiln"}))
+    assert [row.pattern.text for row in read.commands] == ["load", "fire"]
+
+
+def test_a_prompt_may_stand_for_the_label_of_usage():
+    read = parse_page("kiln 1.0\n$ kiln [-w] [-c <cone>]\n\n-w  - wet\n", frozenset({"kiln"}))
+    assert [pattern.text for pattern in read.usage] == ["kiln [-w] [-c <cone>]"]
+
+
+def test_a_flag_named_key_stands_for_any():
+    assert page("  --KEY VALUE   Set a dial").options == ()
