@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from cliare.checks.base import PASS, Verdict, check, fail, outside_sample, worst
+from cliare.checks.base import PASS, Verdict, check, fail, outside_sample, unmeasured, worst
 from cliare.checks.stability import difference, repeats
 from cliare.checks.subject import Subject, crashed
 from cliare.extract.messages import says
 from cliare.model.evidence import Purpose, Record
 from cliare.model.observation import Flooded, TimedOut, WaitedForKey
+
+#: These may get a whole report or manual for an answer.
+_MAY_BE_LONG = (Purpose.EXTRA_OPERAND, Purpose.MORE_HELP)
 
 
 def _piped(subject: Subject) -> list[Record]:
@@ -42,6 +45,8 @@ def no_hang(subject: Subject) -> Verdict:
         ended = record.observation.ended
         if isinstance(ended, TimedOut):
             verdicts.append(fail("It was still running when its time ran out.", record))
+        elif isinstance(ended, Flooded) and record.probe.purpose in _MAY_BE_LONG:
+            verdicts.append(unmeasured("It printed more than a probe keeps, and was stopped."))
         elif isinstance(ended, Flooded) and not record.probe.invocation.runs_body:
             verdicts.append(fail("It printed without end.", record))
         else:

@@ -73,6 +73,12 @@ def test_one_bad_command_is_a_finding(scan, notes_after, misdeed, ending, check)
     assert check is None or check in failed(saved)
 
 
+def test_a_long_report_that_ignores_an_operand_is_no_hang(scan, notes_after):
+    saved = scan(notes_after('[ "$*" = "list zqxv-operand" ] && exec head -c 3000000 /dev/zero'))
+    assert Flooded() in {record.observation.ended for record in saved.evidence.records}
+    assert "execution.no-hang" not in failed(saved)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in KiB only on Linux")
 def test_a_flood_does_not_fill_the_scanner(fixtures, tmp_path):
     # A process inherits its parent's peak, so the scanner is measured from a small parent.
