@@ -67,7 +67,7 @@ def sense(programs, notes_scan):
     commands = [root.model_copy(update={"path": (), "argv": ("depot",), "positionals": ()})]
     for words, more in COMMANDS.items():
         path = tuple(words.split())
-        fields = {"path": path, "argv": ("depot", *path), "positionals": anything}
+        fields = {"path": path, "argv": ("depot", *path), "positionals": anything, "forms": ()}
         commands.append(root.model_copy(update=fields | {"effect": "read"} | more))
     flags = [
         type(flag)(
