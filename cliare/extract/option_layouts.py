@@ -91,15 +91,13 @@ def letter_columns(text: str) -> Cells:
     if not re.match(r"-[\w@$]{1,2} {2,}[^\s-]", text):
         return []
     further = re.finditer(r"\S(?: {2,}(?=-[\w@$]{1,2} +[^\s-])| (?=-[\w@$]{1,2} {2,}\S))", text)
-    cells = _cut(text, [0, *(found.end() for found in further)])
-    return [(at, head) for at, cell in cells if (head := _alone(cell))]
+    return _rows_at(text, [0, *(found.end() for found in further)])
 
 
 def equated_letters(text: str) -> Cells:
     """-f = freshen old files  -u = update them"""
     starts = [found.start() for found in re.finditer(r"(?<!\S)-\w = ", text)]
-    cells = _cut(text, starts) if starts[:1] == [0] else []
-    return [(at, head) for at, cell in cells if (head := _alone(cell))]
+    return _rows_at(text, starts) if starts[:1] == [0] else []
 
 
 #: Layouts of one row a line, and of several.
@@ -141,6 +139,10 @@ def _apart(spellings: list[str], text: str, end: int) -> Head | None:
     """Flags of their own that share the description after `end`."""
     head = _alone("-x".ljust(end) + text[end:]) if spellings else None
     return head and replace(head, spellings=spellings, apart=True)
+
+
+def _rows_at(text: str, starts: list[int]) -> Cells:
+    return [(at, head) for at, cell in _cut(text, starts) if (head := _alone(cell))]
 
 
 def _cut(text: str, starts: list[int]) -> list[tuple[int, str]]:

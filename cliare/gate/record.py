@@ -26,7 +26,6 @@ from cliare.model.saved import SavedScan
 from cliare.model.settings import Settings
 from cliare.model.shape import BELIEVED, Command, OutputContract
 from cliare.observe.bodies import Result
-from cliare.observe.node import Answer
 from cliare.scanning.models import kept_model
 from cliare.scanning.replay import recall
 
@@ -77,9 +76,7 @@ def _command(inference: Inference, command: Command) -> BaselineCommand:
         summary=_PATH.sub("<path>", command.summary),
         aliases=tuple(sorted(command.aliases)),
         effect=command.effect,
-        read=bool(node.help)
-        or node.is_only_a_prefix
-        or any(found.answer is Answer.SHARED_PAGE for found in node.helps),
+        read=bool(node.help) or node.is_only_a_prefix or node.got_shared_page,
         ran=any(body.result in (Result.RAN, Result.BLOCKED) for body in claims.bodies),
         sampled=bool(node.of(Purpose.TERMINAL, Purpose.UNKNOWN_COMMAND)),
         operands=operands if command.positionals_known else None,

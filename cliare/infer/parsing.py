@@ -10,7 +10,7 @@ from cliare.model.evidence import Purpose
 from cliare.model.shape import BELIEVED, Parsing
 from cliare.observe.facts import Facts
 from cliare.observe.flag_trials import DOUBTING, Reaction
-from cliare.observe.node import Answer, CommandNode, Existence
+from cliare.observe.node import CommandNode, Existence
 from cliare.observe.operand_trials import names_missing_operand, refuses_too_few, refuses_too_many
 from cliare.observe.reader import NONSENSE_COMMAND, exit_code
 
@@ -74,8 +74,7 @@ class Habits:
     def _lists_all(self, node: CommandNode) -> bool:
         if node.help is None:
             # Without a table for it, `[options]` in the parent's usage could be anything.
-            shares = any(found.answer is Answer.SHARED_PAGE for found in node.helps)
-            is_spelled_out = shares or not self.facts.grammar(node).has_option_slot
+            is_spelled_out = node.got_shared_page or not self.facts.grammar(node).has_option_slot
             return bool(node.patterns) and node.nearest_help is not None and is_spelled_out
         pages = [found.page for found in (node.help, *node.more)]
         if pages[-1].pointers and self.facts.root.more:  # the rest is on a page that was read

@@ -162,6 +162,10 @@ class CommandNode:
         return not self.path or not ADVERTISED.isdisjoint(self.listings)
 
     @property
+    def got_shared_page(self) -> bool:
+        return any(found.answer is Answer.SHARED_PAGE for found in self.helps)
+
+    @property
     def is_only_a_prefix(self) -> bool:
         """Its word starts real commands, and help never offered it by itself."""
         return self.only_leads and not self.help and any(c.help for c in self.descendants())

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
-from cliare.effects.words import acts_at_once, flag_effect, name_words, only_informs
+from cliare.effects.words import acts_at_once, flag_effect
 from cliare.extract.facts import OptionRow
 from cliare.grammar.forms import mode_flags
 from cliare.model.data import probe_data
@@ -20,16 +20,12 @@ from cliare.observe.listed_flags import ListedFlag
 from cliare.observe.node import CommandNode, is_deaf
 from cliare.observe.reader import NONSENSE_FLAGS, NONSENSE_OPERAND
 from cliare.plan.caution import Caution
+from cliare.plan.flag_risks import can_batch, exits_early, is_untried_notice, may_act
 from cliare.plan.profile import Profile, lot
 from cliare.plan.queue import Queue, Stage
 from cliare.plan.values import value_for
 
 _BATCH = probe_data("templates")["batch"]
-_EXITS = re.compile(
-    r"\b(and|then) (exit|quit|stop)"
-    r"|^(print|show|list|display)s? (the|all) .*(list|supported|available|installed)",
-    re.I,
-)
 _HINTS_AT_VALUE = re.compile(
     r"\b(number|path|file|name|how many|maximum|at most|default|set the)\b", re.I
 )
@@ -156,10 +152,12 @@ class FlagPlan:
         """A page that was written by hand may pair a flag with a letter that the parser lacks."""
         names = []
         for spelling, flag in self.facts.grammar(root).spellings.items():
-            if _can_batch(flag):
+            if can_batch(flag):
                 if spelling != flag.row.name and self.trials.of((), flag.row.name):
                     names.append(spelling)
-            elif flag.advertised and self.caution.contained and _only_informs(flag.row, spelling):
+            elif (
+                flag.advertised and self.caution.contained and is_untried_notice(flag.row, spelling)
+            ):
                 self.queue.add(Stage.SINGLE, partial(self._single, root, flag, spelling))
         self._add_batches(root, names, Stage.SINGLE, -1)
 
@@ -307,7 +305,7 @@ class FlagPlan:
         own = [
             flag
             for name, flag in flags.items()
-            if not any(name in a and a[name].key == flag.key for a in above) and _can_batch(flag)
+            if not any(name in a and a[name].key == flag.key for a in above) and can_batch(flag)
         ]
         # A guess that fails stops the batch, so guesses go last.
         return sorted(own, key=lambda flag: "option_row" not in flag.listings)
@@ -333,7 +331,7 @@ class FlagPlan:
         """Learn whether the root's flags hold below it."""
         flags = self._unrepeated(node)
         flags.sort(key=lambda flag: not flag.said_global)
-        rows = [flag.row for flag in flags if _can_batch(flag)][: _BATCH["most_flags"]]
+        rows = [flag.row for flag in flags if can_batch(flag)][: _BATCH["most_flags"]]
         if rows and self._retries[("",)] <= self.profile.batch_retries:
             self._retries[("",)] += 1
             self.queue.add(Stage.RETRY, partial(self._probe, Purpose.FLAG_SCOPE, node, rows))
@@ -354,7 +352,7 @@ class FlagPlan:
         outcomes = {trial.outcome for trial in self.trials.of(node.path, row.name)}
         if acts_at_once(row.name, row.value_kind == "required"):
             return 0
-        if _exits_early(row) and (flag.advertised or node.path or _may_act(row)):
+        if exits_early(row) and (flag.advertised or node.path or may_act(row)):
             return 0
         if outcomes - {Outcome.ACCEPTED, Outcome.RECOGNISED} or row.value_kind == "optional":
             return 0
@@ -412,33 +410,3 @@ class FlagPlan:
 
 def _halves(names: list[str]) -> list[list[str]]:
     return [names[: len(names) // 2], names[len(names) // 2 :]] if len(names) > 1 else []
-
-
-def _exits_early(row: OptionRow) -> bool:
-    may_end = row.value_kind != "required" or row.name == "--help"
-    return may_end and _sounds_final(row.name, row.summary)
-
-
-@lru_cache(maxsize=8192)
-def _sounds_final(name: str, summary: str) -> bool:
-    words = set(name_words(name))
-    named = not words.isdisjoint(_BATCH["exits_early"]) and len(words) <= 2
-    return named or name in ("-h", "-?") or bool(_EXITS.search(summary))
-
-
-def _only_informs(row: OptionRow, spelling: str) -> bool:
-    """Whether it prints something and ends, and no other probe has tried it."""
-    is_tried = spelling in ("--help", "-h", "-?", "--version")
-    return _exits_early(row) and not (is_tried or _may_act(row))
-
-
-def _may_act(row: OptionRow) -> bool:
-    """A flag that ends the program does its work before the parser meets any nonsense."""
-    return acts_at_once(row.name, False) or bool(row.summary and not only_informs(row.summary))
-
-
-def _can_batch(flag: ListedFlag) -> bool:
-    row = flag.row
-    if row.value_kind == "unknown" or flag.out_of_reach or _exits_early(row):
-        return False
-    return not acts_at_once(row.name, row.value_kind == "required")

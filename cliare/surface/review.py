@@ -32,10 +32,10 @@ class Review:
         self, of: str, value: str, choices: tuple[str, ...], at: int, closed: bool
     ) -> None:
         """`json,yaml` and `template=...` are made of choices too."""
-        allowed = {choice.lower() for choice in choices}
-        parts = re.split(r"[=:]", value.lower())[0].split(",")
         if value in choices:
             return
+        allowed = {choice.lower() for choice in choices}
+        parts = re.split(r"[=:]", value.lower())[0].split(",")
         if value.lower() in allowed or allowed.issuperset(parts):
             self.note(False, "inexact_value", value, f"{of} lists only {listed(choices)}.")
             return

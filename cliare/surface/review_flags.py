@@ -13,9 +13,10 @@ _TRUTH = ("true", "false", "1", "0", "t", "f", "yes", "no")
 
 
 def review_flags(review: Review) -> None:
+    wanting = {given.at for given in review.call.flags if _wants_value(given)}
     for given in review.call.flags:
         if given.flag:
-            _value(review, given, given.flag)
+            _value(review, given, given.flag, may_be_a_value=given.at - 1 in wanting)
         elif given.family:
             message = f"Help gives only the pattern {given.family} for {short(given.spelling)}."
             review.note(False, "unlisted_flag", given.spelling, message)
@@ -84,7 +85,11 @@ def _slip_elsewhere(name: str, catalog: Catalog) -> bool:
     return len(name) > 6 and any(is_slip(name, other) for other in alike)
 
 
-def _value(review: Review, given: Given, flag: Flag) -> None:
+def _wants_value(given: Given) -> bool:
+    return given.flag is not None and given.flag.value_kind == "required" and given.value is None
+
+
+def _value(review: Review, given: Given, flag: Flag, *, may_be_a_value: bool) -> None:
     name, value = given.spelling, given.value
     if flag.deprecated:
         review.note(False, "deprecated", name, f"{name} is deprecated.")
@@ -95,7 +100,7 @@ def _value(review: Review, given: Given, flag: Flag) -> None:
     if value is None:
         if flag.value_kind == "required":
             options = f" It takes {listed(flag.choices)}." if flag.choices else ""
-            sure = _surely_lacks_value(review, given, flag)
+            sure = not may_be_a_value and _surely_lacks_value(review, given, flag)
             review.note(sure, "missing_value", name, f"{name} needs a value.{options}")
     elif given.lacks:
         sure = bool(parsing_of(given.under).enforces_fewest)
@@ -117,8 +122,5 @@ def _value(review: Review, given: Given, flag: Flag) -> None:
 
 def _surely_lacks_value(review: Review, given: Given, flag: Flag) -> bool:
     """Many parsers take the next word as the value even if it looks like a flag."""
-    before = (other for other in review.call.flags if other.at == given.at - 1)
-    if any(b.flag and b.flag.value_kind == "required" and b.value is None for b in before):
-        return False
     is_last = given.at + 1 == len(review.args)
     return is_last or flag.value_type in ("integer", "number") or bool(flag.choices)
