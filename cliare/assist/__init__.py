@@ -1,4 +1,4 @@
-"""The shell assistant. Only the names in `__all__` are public; docs/skills.md is their manual."""
+"""The shell assistant. Only the names in `__all__` are public; see docs/assist/skills.md."""
 
 __all__ = [
     "Action",

@@ -69,7 +69,7 @@ def test_the_public_names():
         *("Action", "Candidate", "Environment", "Orchestrator", "Outcome"),
         *("Ran", "Skill", "State", "UnavailableError"),
     ]
-    manual = (ROOT / "docs/skills.md").read_text()
+    manual = (ROOT / "docs/assist/skills.md").read_text()
     for name in dir(cliare.assist):
         assert getattr(cliare.assist, name).__name__ == name
         assert f"`{name}" in manual
