@@ -17,7 +17,6 @@ from pathlib import Path
 from cliare.accuracy.grading import Grade, figures, grade_shape
 from cliare.accuracy.suite import Member, read_suite
 from cliare.accuracy.tables import suite_rows, table
-from cliare.cli.streams import print_error, print_note, print_result
 from cliare.model.errors import CannotMeasureError, CliareError, InputError
 from cliare.model.escape import for_terminal
 from cliare.model.saved import SHAPE, SavedScan
@@ -25,6 +24,7 @@ from cliare.model.settings import Settings
 from cliare.model.truth import load_truth
 from cliare.report.summary import summary_markdown
 from cliare.scanning.engine import Scan
+from cliare.terminal.streams import print_error, print_note, print_result
 
 _HERE = Path(__file__).resolve().parent
 SUITES = {"corpus": _HERE / "corpus", "dialects": _HERE.parent / "fixtures" / "dialects"}

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import TextIO
 
 from cliare.cli.app import run
-from cliare.cli.streams import print_result
 from cliare.gate.stored import compare_stored, load_pairs
 from cliare.model.errors import CliareError, InputError
 from cliare.model.escape import for_markdown, for_terminal
 from cliare.model.saved import SUMMARY, SavedScan
+from cliare.terminal.streams import print_result
 
 _PASSED_ON = ("baseline", "policy", "config", "context")
 _EXERCISE = {"": [], "true": ["--exercise"], "false": ["--no-exercise"]}

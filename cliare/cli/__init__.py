@@ -13,7 +13,7 @@ def main() -> None:
         if sys.argv[1:3] in _HOOKS:
             sys.exit(_run_hook(sys.argv[2], sys.argv[3:]))
         if sys.argv[1:3] in (["assist", "ask"], ["assist", "fix"]):
-            from cliare.cli import shortcut
+            from cliare.assist.commands import shortcut
 
             if (code := shortcut.run(sys.argv[2:])) is not None:
                 sys.exit(code)

@@ -12,11 +12,11 @@ from typer.core import TyperGroup
 from typer.main import get_command
 
 from cliare import __version__
-from cliare.cli.options import examples, new_app
-from cliare.cli.streams import print_error, print_result, settle_streams
 from cliare.model.errors import CliareError
+from cliare.terminal.options import examples, new_app
+from cliare.terminal.streams import print_error, print_result, settle_streams
 
-#: Each is a module of `cliare.cli.commands` with an `app`. Help lists them in this order.
+#: Each is a module with an `app`, by default in `cliare.cli.commands`. Help keeps this order.
 COMMANDS = (
     "scan",
     "summary",
@@ -40,6 +40,7 @@ COMMANDS = (
     "fleet",
     "assist",
 )
+_ELSEWHERE = {"assist": "cliare.assist.commands.app"}
 
 
 class _LazyGroup(TyperGroup):
@@ -52,7 +53,7 @@ class _LazyGroup(TyperGroup):
         # A typo loads them all, since typer takes its suggestions from the loaded commands.
         for name in (cmd_name,) if cmd_name in COMMANDS else COMMANDS:
             if name not in self.commands:
-                module = import_module(f"cliare.cli.commands.{name}")
+                module = import_module(_ELSEWHERE.get(name, f"cliare.cli.commands.{name}"))
                 self.add_command(get_command(module.app), name)
         return self.commands.get(cmd_name)
 

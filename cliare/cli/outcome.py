@@ -4,12 +4,12 @@ from pathlib import Path
 
 import typer
 
-from cliare.cli.options import Format
-from cliare.cli.streams import new_screen, print_json, print_note, print_result
 from cliare.model.errors import CannotMeasureError
 from cliare.model.scorecard import Ledger, Scorecard
 from cliare.model.thresholds import held_against, note_on
 from cliare.report.summary import show_summary, summary_json
+from cliare.terminal.options import Format
+from cliare.terminal.streams import new_screen, print_json, print_note, print_result
 
 
 def print_summary(

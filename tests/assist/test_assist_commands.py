@@ -10,9 +10,9 @@ import pytest
 
 import cliare.assist
 from cliare.assist import Action, Skill, UnavailableError, registry
+from cliare.assist.commands import shortcut
 from cliare.assist.library import catalog_for
 from cliare.assist.settings import Settings, load_settings, settings_file
-from cliare.cli import shortcut
 from cliare.library import store as library
 from cliare.library.store import shapes_folder
 from cliare.model.folders import config_folder, made
@@ -98,7 +98,7 @@ def test_an_answer_from_the_daemon_loads_nothing_heavy(monkeypatch):
         "client.ask = lambda *_: answers.Answers(); from cliare.cli import main; main()"
     )
     loaded = loaded_by(program, "assist", "ask", "anything", "--format", "json")
-    assert "cliare.cli.answering" in loaded
+    assert "cliare.assist.commands.answering" in loaded
     assert not {"typer", "pydantic", "rich", "cliare.assist.engine"} & set(loaded)
 
 

@@ -55,7 +55,7 @@ def test_bad_usage_exits_2(cliare, args, said):
 
 def test_windows_is_pointed_to_wsl(cliare, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("cliare.cli.setup.sys", type("Windows", (), {"platform": "win32"}))
+        patch.setattr("cliare.terminal.setup.sys", type("Windows", (), {"platform": "win32"}))
         outcome = cliare("scan", "x")
     assert outcome.code == 3
     assert "WSL" in outcome.stderr

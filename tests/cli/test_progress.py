@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from ptyprocess import PtyProcess
 
-from cliare.cli.progress import PlainLines
 from cliare.scanning.events import ProbeCommitted
+from cliare.terminal.progress import PlainLines
 
 
 def test_plain_lines_are_sparse(capsys, notes_scan):

@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
-from cliare.cli import options
-from cliare.cli.streams import print_json, print_note, print_result
 from cliare.model.errors import InputError
+from cliare.terminal import options
+from cliare.terminal.streams import print_json, print_note, print_result
 
 app = options.new_app()
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cliare.cli import options
+from cliare.terminal import options
 
 app = options.new_app()
 
@@ -48,7 +48,7 @@ def calibrate(
     Reports the Brier score and calibration error with each framework left out in turn, and exits
     1 if a constant forecast does as well. Needs the calibrate extra.
     """
-    from cliare.cli.setup import require_posix
+    from cliare.terminal.setup import require_posix
 
     require_posix()
 
@@ -57,11 +57,11 @@ def calibrate(
     from cliare.accuracy.regression import require_solver
     from cliare.accuracy.replay import replay_suite
     from cliare.accuracy.tables import calibration_json, calibration_text
-    from cliare.cli.streams import print_json, print_note, print_result
     from cliare.model.documents import dump_json
     from cliare.model.errors import InputError
     from cliare.model.files import write_atomically
     from cliare.model.score_model import load_model
+    from cliare.terminal.streams import print_json, print_note, print_result
 
     if len(folders) % 2:
         raise InputError(f"{folders[-1]} has no partner. Give folders in pairs: TRUTH SCANS.")

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from cliare.cli import options
-from cliare.cli.streams import new_screen, print_json, print_note, print_result
 from cliare.model.errors import InputError
+from cliare.terminal import options
+from cliare.terminal.streams import new_screen, print_json, print_note, print_result
 
 app = options.new_app()
 

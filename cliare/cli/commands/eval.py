@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from cliare.cli import options
+from cliare.terminal import options
 
 app = options.new_app()
 
@@ -32,9 +32,9 @@ def evaluate(
     """
     from cliare.accuracy.grading import grade_shape
     from cliare.accuracy.tables import grade_json, grade_text
-    from cliare.cli.streams import print_json, print_result
     from cliare.model.saved import SavedScan
     from cliare.model.truth import load_truth
+    from cliare.terminal.streams import print_json, print_result
 
     grade = grade_shape(SavedScan(folder).shape, load_truth(truth))
     if output is options.Format.JSON:

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from cliare.cli import options
 from cliare.model.errors import InputError
+from cliare.terminal import options
 
 app = options.new_app()
 
@@ -79,12 +79,12 @@ def export(
     output: options.FormatOption = options.Format.TEXT,
 ) -> None:
     """Export tool-call schemas, a usage spec or an agent skill."""
-    from cliare.cli.streams import print_json, print_note, print_result
     from cliare.export import folder as folders
     from cliare.export import skill, tools, usage
     from cliare.model.escape import for_terminal, json_for_terminal
     from cliare.model.saved import SavedScan
     from cliare.surface.catalog import Catalog
+    from cliare.terminal.streams import print_json, print_note, print_result
 
     if kind is not Kind.TOOLS and (dialect or call is not None):
         raise InputError("--dialect and --call go with --to tools.")

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from cliare.cli import options, scan_options
-from cliare.cli.streams import new_screen, print_json, print_note, print_result
+from cliare.terminal import options, scan_options
+from cliare.terminal.streams import new_screen, print_json, print_note, print_result
 
 app = options.new_app()
 
@@ -58,7 +58,7 @@ def fleet(
     A target that fails stops no other. An interrupted run resumes when the same command is run
     again.
     """
-    from cliare.cli.setup import require_posix
+    from cliare.terminal.setup import require_posix
 
     require_posix()
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cliare.cli import options, scan_options
 from cliare.cli.commands.scan import scan
-from cliare.cli.streams import new_screen, print_json, print_note, print_result
 from cliare.model.errors import InputError
+from cliare.terminal import options, scan_options
+from cliare.terminal.streams import new_screen, print_json, print_note, print_result
 
 if TYPE_CHECKING:
     from cliare.model.gate import Gate
@@ -91,16 +91,16 @@ def guard(
     Exits 1 on a breaking change, a regression or an unmet rule of the policy, and 3 if nothing
     failed but too little was measured.
     """
-    from cliare.cli.setup import read_settings, require_posix
+    from cliare.terminal.setup import read_settings, require_posix
 
     require_posix()
     chosen = {key: _as_setting(value) for key, value in given.items()}
     settings = read_settings(config, **chosen | {"exercise": given["exercise"]})
 
-    from cliare.cli.progress import progress
     from cliare.gate.guard import Guard
     from cliare.gate.policy import caution_on, choose_policy
     from cliare.report.summary import summary_markdown
+    from cliare.terminal.progress import progress
 
     rules = choose_policy(policy, settings)
     if caution := caution_on(rules):

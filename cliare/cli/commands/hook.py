@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from cliare.cli import options
 from cliare.model.errors import CliareError, InputError
+from cliare.terminal import options
 
 app = options.new_app()
 
@@ -141,12 +141,12 @@ def _serve(harness: str, confine: bool) -> None:
 
 def _place_skills(programs: list[str], root: Path) -> list[Path]:
     """Exports a skill for each program. One that fails is skipped, with a warning."""
-    from cliare.cli.streams import print_note
     from cliare.export import skill
     from cliare.export.folder import write_folder
     from cliare.library import store
     from cliare.model.saved import SavedScan
     from cliare.surface.catalog import Catalog
+    from cliare.terminal.streams import print_note
 
     placed: list[Path] = []
     for program in programs:
@@ -166,8 +166,8 @@ def _place_skills(programs: list[str], root: Path) -> list[Path]:
 
 
 def _print(output: options.Format, result: object, lines: list[str]) -> None:
-    from cliare.cli.streams import print_json, print_result
     from cliare.model.escape import for_terminal
+    from cliare.terminal.streams import print_json, print_result
 
     if output is options.Format.JSON:
         print_json(result)

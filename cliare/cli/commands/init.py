@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from cliare.cli import options, scan_options
+from cliare.terminal import options, scan_options
 
 app = options.new_app()
 
@@ -38,8 +38,8 @@ def init(
     from dataclasses import asdict
 
     from cliare.cli.starter import write_starter
-    from cliare.cli.streams import print_json, print_result
     from cliare.model.escape import for_terminal
+    from cliare.terminal.streams import print_json, print_result
 
     done = write_starter(target or [], action)
     if output is options.Format.JSON:

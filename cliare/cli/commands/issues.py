@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cliare.cli import options
+from cliare.terminal import options
 
 app = options.new_app()
 
@@ -46,9 +46,9 @@ def list_issues(
     output: options.FormatOption = options.Format.TEXT,
 ) -> None:
     """List the issues, the most valuable fix first."""
-    from cliare.cli.streams import new_screen, print_json, print_result
     from cliare.model.saved import SavedScan
     from cliare.report.issues import show_list
+    from cliare.terminal.streams import new_screen, print_json, print_result
 
     ledger = SavedScan(folder).ledger
     if status:
@@ -74,9 +74,9 @@ def show(
     output: options.FormatOption = options.Format.TEXT,
 ) -> None:
     """Show an issue: how to reproduce it, the evidence and the fix."""
-    from cliare.cli.streams import new_screen, print_json, print_result
     from cliare.model.saved import SavedScan
     from cliare.report.issues import find_issue, show_issue
+    from cliare.terminal.streams import new_screen, print_json, print_result
 
     ledger = SavedScan(folder).ledger
     issue = find_issue(ledger, issue_id)
@@ -117,16 +117,16 @@ def mark(
     It changes the issue's status and rank in the scan's artifacts. A false positive also leaves
     the score.
     """
-    from cliare.cli.setup import require_posix
+    from cliare.terminal.setup import require_posix
 
     require_posix()
 
-    from cliare.cli.streams import new_screen, print_json, print_result
     from cliare.model.saved import SavedScan
     from cliare.model.settings import SETTINGS_FILE
     from cliare.report.issues import find_issue, status_of
     from cliare.report.summary import summary_markdown
     from cliare.scanning.mark import mark_issue
+    from cliare.terminal.streams import new_screen, print_json, print_result
 
     scan, file = SavedScan(folder), config or Path(SETTINGS_FILE)
     issue = find_issue(scan.ledger, issue_id)

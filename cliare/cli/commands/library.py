@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
-from cliare.cli import options, scan_options
-from cliare.cli.streams import print_json, print_note, print_result
 from cliare.model.errors import InputError
+from cliare.terminal import options, scan_options
+from cliare.terminal.streams import print_json, print_note, print_result
 
 app = options.new_app()
 
@@ -38,10 +38,10 @@ def add(
     output: options.FormatOption = options.Format.TEXT,
 ) -> None:
     """Scan programs into the library. The project's cliare.toml is not read."""
-    from cliare.cli.setup import require_posix
+    from cliare.terminal.setup import require_posix
 
     require_posix()
-    from cliare.cli.learning import learn_all
+    from cliare.terminal.learning import learn_all
 
     chosen: dict[str, object] = {"exercise": exercise, "jobs": jobs, "allow_read": allow_read}
     chosen["profile"] = profile and profile.value

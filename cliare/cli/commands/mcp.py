@@ -3,9 +3,9 @@ from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
-from cliare.cli import options
-from cliare.cli.streams import print_note
 from cliare.model.errors import InputError
+from cliare.terminal import options
+from cliare.terminal.streams import print_note
 
 if TYPE_CHECKING:
     from cliare.mcp.process import Launcher
@@ -91,8 +91,8 @@ def mcp(
 
 
 def _launcher(lists: list[str], folder: Path, timeout: float, max_output: int) -> "Launcher":
-    from cliare.cli.setup import require_posix
     from cliare.model.evidence import CommandEffect
+    from cliare.terminal.setup import require_posix
 
     require_posix()
     from cliare.mcp.process import Launcher, RunPolicy

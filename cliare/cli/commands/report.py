@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cliare.cli import options
-from cliare.cli.streams import print_note, print_result
 from cliare.model.errors import InputError
+from cliare.terminal import options
+from cliare.terminal.streams import print_note, print_result
 
 if TYPE_CHECKING:
     from cliare.model.saved import SavedScan

@@ -1,4 +1,4 @@
-from cliare.cli import options
+from cliare.terminal import options
 
 app = options.new_app()
 
@@ -21,16 +21,16 @@ def rescore(
     Applies the current [effects] of the settings file, and the scan's own score model unless
     another is named.
     """
-    from cliare.cli.setup import read_settings, require_posix
+    from cliare.terminal.setup import read_settings, require_posix
 
     require_posix()
     settings = read_settings(config, model=model, fail_under=fail_under)
 
     from cliare.cli.outcome import enforce_minimum, print_summary
-    from cliare.cli.streams import print_note
     from cliare.model.saved import SavedScan
     from cliare.report.summary import summary_markdown
     from cliare.scanning import replay
+    from cliare.terminal.streams import print_note
 
     scan = SavedScan(folder, to_rebuild=True)
     results = replay.rescore(scan, settings, summary_markdown)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cliare.cli import options, scan_options
-from cliare.cli.streams import print_error, print_note
+from cliare.terminal import options, scan_options
+from cliare.terminal.streams import print_error, print_note
 
 if TYPE_CHECKING:
     from cliare.sandbox.inplace import Confined

@@ -1,4 +1,4 @@
-from cliare.cli import options, scan_options
+from cliare.terminal import options, scan_options
 
 app = options.new_app()
 
@@ -41,7 +41,7 @@ def scan(
     Put -- before a target whose own words start with a dash. An interrupted scan resumes when
     the same command is run again.
     """
-    from cliare.cli.setup import read_settings, require_posix
+    from cliare.terminal.setup import read_settings, require_posix
 
     require_posix()
     settings = read_settings(
@@ -66,9 +66,9 @@ def scan(
     )
 
     from cliare.cli.outcome import enforce_minimum, print_summary
-    from cliare.cli.progress import progress
     from cliare.report.summary import summary_markdown
     from cliare.scanning.engine import Scan
+    from cliare.terminal.progress import progress
 
     job = Scan(target, settings, refresh=refresh)
     with progress() as listener:

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cliare.cli import options
+from cliare.terminal import options
 
 if TYPE_CHECKING:
     from cliare.model.saved import SavedScan
@@ -34,8 +34,8 @@ def summary(
     if model:
         _require_scored_with(scan, model)
     if fail_under is not None:
-        from cliare.cli.setup import read_settings
         from cliare.model.score_model import DEFAULT_MODEL
+        from cliare.terminal.setup import read_settings
 
         settings = read_settings(config, fail_under=fail_under, model=model)
         fail_under, model = settings.fail_under, settings.model

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cliare.cli import options
-from cliare.cli.streams import new_screen, print_note, print_result
+from cliare.terminal import options
+from cliare.terminal.streams import new_screen, print_note, print_result
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

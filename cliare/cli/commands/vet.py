@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from cliare.cli import options
-from cliare.cli.streams import print_json, print_result
+from cliare.terminal import options
+from cliare.terminal.streams import print_json, print_result
 
 app = options.new_app()
 

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from cliare.cli import options
+from cliare.terminal import options
 
 app = options.new_app()
 
@@ -33,16 +33,16 @@ def why(
     Prints each claim's prior, its log-odds terms, the rule that read it from the help, and the
     probe output behind them.
     """
-    from cliare.cli.setup import read_settings, require_posix
+    from cliare.terminal.setup import read_settings, require_posix
 
     require_posix()
 
-    from cliare.cli.streams import new_screen, print_json, print_result
     from cliare.infer.inference import infer
     from cliare.model.saved import SCORECARD, SavedScan
     from cliare.report.why import explain, show_why, why_json
     from cliare.scanning.models import kept_model
     from cliare.scanning.replay import recall
+    from cliare.terminal.streams import new_screen, print_json, print_result
 
     scan = SavedScan(folder)
     facts = recall(scan, read_settings(config))

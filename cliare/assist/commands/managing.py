@@ -1,41 +1,62 @@
 """The `cliare assist` commands that show or change its settings."""
 
-from __future__ import annotations
-
 import json
 import tomllib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import tomlkit
+import typer
 
 from cliare.assist import registry
 from cliare.assist.api import Orchestrator, Skill
+from cliare.assist.commands.answering import print_notices
 from cliare.assist.notices import notify
 from cliare.assist.settings import Settings, editing, load_settings, settings_file
 from cliare.assist.worker import load_failure, one_line
-from cliare.cli.answering import print_notices
-from cliare.cli.streams import print_json, print_result
 from cliare.model import folders
 from cliare.model.errors import InputError
 from cliare.model.escape import for_terminal
+from cliare.terminal.options import Format, FormatOption, new_app, registrar
+from cliare.terminal.streams import print_json, print_result
+
+SkillNames = Annotated[
+    list[str], typer.Argument(metavar="SKILL...", help="Names from `cliare assist skills`.")
+]
+
+app = new_app()
+command = registrar(app, "cliare assist")
 
 
-def list_skills(as_json: bool) -> None:
+@command("skills", "skills --format json")
+def skills(output: FormatOption = Format.TEXT) -> None:
+    """List the skills, and say which are active."""
     inactive = _settings().inactive
-    skills = [
+    found = [
         {"name": name, "active": name not in inactive, **_about(place, Skill, name not in inactive)}
         for name, place in registry.skills().items()
     ]
     print_notices()
-    if as_json:
-        print_json({"skills": skills})
+    if output is Format.JSON:
+        print_json({"skills": found})
     else:
-        states = ("broken" if s["error"] else "active" if s["active"] else "off" for s in skills)
-        _table([(s["name"], state, _said(s)) for s, state in zip(skills, states, strict=True)])
+        states = ("broken" if s["error"] else "active" if s["active"] else "off" for s in found)
+        _table([(s["name"], state, _said(s)) for s, state in zip(found, states, strict=True)])
 
 
-def set_active(names: Sequence[str], active: bool) -> None:
+@command("activate tips")
+def activate(names: SkillNames) -> None:
+    """Turn skills on."""
+    _set_active(names, True)
+
+
+@command("deactivate tips")
+def deactivate(names: SkillNames) -> None:
+    """Turn skills off."""
+    _set_active(names, False)
+
+
+def _set_active(names: Sequence[str], active: bool) -> None:
     installed = registry.skills()
     names = list(dict.fromkeys(names))
     with editing() as document:
@@ -52,10 +73,27 @@ def set_active(names: Sequence[str], active: bool) -> None:
         print_result(for_terminal(f"{name} is {'active' if active else 'off'}."))
 
 
-def orchestrate(name: str | None, pairs: Sequence[str], auto: bool | None, as_json: bool) -> None:
+@command("orchestrate", "orchestrate max --option threshold=0.8", "orchestrate --no-auto")
+def orchestrate(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="The orchestrator to use.")
+    ] = None,
+    pairs: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--option", metavar="KEY=VALUE", help="Set an option; KEY= removes it. Repeatable."
+        ),
+    ] = None,
+    auto: Annotated[
+        bool | None,
+        typer.Option("--auto/--no-auto", help="Run suggestions that only read, without asking."),
+    ] = None,
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """Show or set how one suggestion is picked."""
     places = registry.orchestrators()
     if name is not None or pairs or auto is not None:
-        changes = dict(map(_option, pairs))
+        changes = dict(map(_option, pairs or ()))
         with editing() as document:
             if name is not None or changes:
                 _set_orchestrator(document, name, changes, places)
@@ -65,7 +103,7 @@ def orchestrate(name: str | None, pairs: Sequence[str], auto: bool | None, as_js
     options = _plain(settings.options.get(settings.orchestrator, {}))
     known = [{"name": n, **_about(place, Orchestrator, True)} for n, place in places.items()]
     print_notices()
-    if as_json:
+    if output is Format.JSON:
         chosen = {"orchestrator": settings.orchestrator, "options": options, "auto": settings.auto}
         print_json({**chosen, "orchestrators": known})
         return
@@ -82,7 +120,9 @@ def orchestrate(name: str | None, pairs: Sequence[str], auto: bool | None, as_js
         _table([(entry["name"], _said(entry)) for entry in known])
 
 
-def status(as_json: bool) -> None:
+@command("status", "status --format json")
+def status(output: FormatOption = Format.TEXT) -> None:
+    """Show the daemon, the settings and the learned programs."""
     from cliare.assist.shell import client
     from cliare.library import store as library
 
@@ -94,7 +134,7 @@ def status(as_json: bool) -> None:
         "state": str(folders.state_folder()),
     }
     print_notices()
-    if as_json:
+    if output is Format.JSON:
         chosen = {"orchestrator": settings.orchestrator, "auto": settings.auto}
         print_json({"daemon": daemon, "skills": active, **chosen, "learned": programs, **files})
         return

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from cliare.cli.progress import progress
-from cliare.cli.streams import print_error, print_json, print_note, print_result
 from cliare.library.learning import learn, settings_file
 from cliare.library.store import folder_of
 from cliare.model.errors import CliareError, InputError
@@ -14,6 +12,8 @@ from cliare.model.escape import for_terminal
 from cliare.model.settings import Settings
 from cliare.model.wording import counted
 from cliare.report.summary import summary_markdown
+from cliare.terminal.progress import progress
+from cliare.terminal.streams import print_error, print_json, print_note, print_result
 
 
 def learn_all(targets: Sequence[str], options: Mapping[str, object], as_json: bool) -> int:

@@ -2,10 +2,13 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cliare.cli.streams import print_note
 from cliare.model.errors import CannotMeasureError, InputError
-from cliare.model.settings import Settings, find_settings, load_settings
+from cliare.terminal.streams import print_note
+
+if TYPE_CHECKING:
+    from cliare.model.settings import Settings
 
 
 def require_posix() -> None:
@@ -16,8 +19,10 @@ def require_posix() -> None:
         )
 
 
-def read_settings(config: Path | None, **options: object) -> Settings:
+def read_settings(config: Path | None, **options: object) -> "Settings":
     """The settings file with the command-line options laid over it."""
+    from cliare.model.settings import find_settings, load_settings
+
     path = find_settings(config)
     settings = load_settings(path).with_options(**options)
     # A file that nobody named can widen what a target may do, so its use is never silent.

@@ -9,9 +9,9 @@ from cliare.assist import notices
 from cliare.assist.answers import Answers
 from cliare.assist.api import Action, Candidate, State
 from cliare.assist.facts import system_facts
-from cliare.cli.streams import print_json, print_note, print_result
 from cliare.model.errors import InputError
 from cliare.model.escape import for_shell, for_terminal
+from cliare.terminal.streams import print_json, print_note, print_result
 
 LONGEST_TEXT = 16_384
 #: Only the end of a longer output is kept, since that is where errors are.

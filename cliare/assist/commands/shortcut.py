@@ -6,9 +6,9 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from cliare.cli import answering
-from cliare.cli.streams import print_error, settle_streams
+from cliare.assist.commands import answering
 from cliare.model.errors import CliareError
+from cliare.terminal.streams import print_error, settle_streams
 
 _OPTIONS = {
     "ask": ("--skill", "--format"),

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cliare.cli.options import Command
+from cliare.terminal.options import Command
 
 
 class Profile(StrEnum):
@@ -17,16 +17,9 @@ class Profile(StrEnum):
 class TargetCommand(Command):
     """An unknown option is often one that was meant for the target."""
 
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        try:
-            return super().parse_args(ctx, args)
-        except Exception as error:
-            # Its class is private to typer, and moves between releases.
-            if type(error).__name__ == "NoSuchOption" and not vars(error).get("possibilities"):
-                vars(error)["message"] += (
-                    f"\nIf it belongs to the target, put -- first: {ctx.command_path} -- TARGET ARG"
-                )
-            raise
+    def on_unknown_option(self, ctx: Any, is_a_typo: bool) -> str:
+        advice = f"\nIf it belongs to the target, put -- first: {ctx.command_path} -- TARGET ARG"
+        return "" if is_a_typo else advice
 
 
 Target = Annotated[

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
-from cliare.cli.streams import is_terminal, print_note
 from cliare.model.observation import Containment
 from cliare.model.wording import counted
 from cliare.scanning import events
+from cliare.terminal.streams import is_terminal, print_note
 
 _SECONDS_BETWEEN_LINES = 10.0
 #: By whether the target is trusted.

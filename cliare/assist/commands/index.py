@@ -1,13 +1,18 @@
+"""`cliare assist index`: a command for each source of knowledge."""
+
 import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cliare.cli import options
-from cliare.cli.streams import print_json, print_note, print_result
+from cliare.model.errors import CliareError
+from cliare.model.wording import counted
+from cliare.terminal import options
+from cliare.terminal.streams import print_json, print_note, print_result
 
 app = options.new_app()
+command = options.registrar(app, "cliare assist index")
 
 
 @app.callback(no_args_is_help=True)
@@ -15,10 +20,7 @@ def index() -> None:
     """Build a local source of knowledge for the skills."""
 
 
-@app.command(
-    cls=options.Command,
-    epilog=options.examples("cliare assist index man", "cliare assist index man ~/tool/man"),
-)
+@command("man", "man ~/tool/man")
 def man(
     path: Annotated[
         Path | None,
@@ -30,13 +32,10 @@ def man(
     from cliare.assist.knowledge.man import import_man, man_folders
 
     count, left_out = import_man([path] if path else man_folders(os.environ))
-    _report(output, "man", count, "man page", left_out)
+    _report_pages(output, "man", count, left_out)
 
 
-@app.command(
-    cls=options.Command,
-    epilog=options.examples("cliare assist index tldr", "cliare assist index tldr tldr.zip"),
-)
+@command("tldr", "tldr tldr.zip")
 def tldr(
     path: Annotated[
         Path | None,
@@ -54,10 +53,10 @@ def tldr(
         with downloaded() as archive:
             count, left_out = import_tldr(archive)
     _embed(may_download=False)
-    _report(output, "tldr", count, "tldr page", left_out)
+    _report_pages(output, "tldr", count, left_out)
 
 
-@app.command(cls=options.Command, epilog=options.examples("cliare assist index examples my.jsonl"))
+@command("examples my.jsonl")
 def examples(
     path: Annotated[
         Path,
@@ -76,16 +75,10 @@ def examples(
     if left_out:
         lines = f"{len(left_out):,} of the lines, such as {left_out[0]}"
         print_note(f'Left out {lines}. Each needs a "request" and a whole shell "command".')
-    if output is options.Format.JSON:
-        print_json({"index": "examples", "indexed": count, "left_out": len(left_out)})
-    else:
-        _report(output, "examples", count, "example", [])
+    _report(output, "examples", count, "example", len(left_out))
 
 
-@app.command(
-    cls=options.Command,
-    epilog=options.examples("cliare assist index model", "cliare assist index model ~/minilm"),
-)
+@command("model", "model ~/minilm")
 def model(
     name: Annotated[
         str | None,
@@ -100,13 +93,12 @@ def model(
     from cliare.assist.knowledge.examples_vectors import import_model
     from cliare.surface.embeddings import DEFAULT_MODEL
 
-    _report(output, "model", import_model(name or DEFAULT_MODEL, print_note), "example", [])
+    _report(output, "model", import_model(name or DEFAULT_MODEL, print_note), "example")
 
 
 def _embed(*, may_download: bool) -> None:
     """The import stands without the model."""
     from cliare.assist.knowledge.examples_vectors import refresh
-    from cliare.model.errors import CliareError
 
     try:
         refresh(may_download=may_download, tell=print_note)
@@ -114,13 +106,7 @@ def _embed(*, may_download: bool) -> None:
         print_note(f"{error} Examples are found by words alone until: cliare assist index model")
 
 
-@app.command(
-    cls=options.Command,
-    epilog=options.examples(
-        "cliare assist index stackexchange unix.stackexchange.com",
-        "cliare assist index stackexchange Posts.xml --site superuser.com",
-    ),
-)
+@command("stackexchange unix.stackexchange.com", "stackexchange Posts.xml --site superuser.com")
 def stackexchange(
     path: Annotated[
         Path, typer.Argument(metavar="PATH", help="Posts.xml, or a folder or an archive with it.")
@@ -140,19 +126,18 @@ def stackexchange(
     if done.left_out:
         rows = f"{done.left_out:,} of the rows"
         print_note(f"Left out {rows}, for want of a valid id, type, score, title or parent.")
-    if output is options.Format.JSON:
-        print_json({"index": "stackexchange", "indexed": done.questions, "left_out": done.left_out})
-    else:
-        _report(output, "stackexchange", done.questions, "answered question", [])
+    _report(output, "stackexchange", done.questions, "answered question", done.left_out)
 
 
-def _report(output: options.Format, name: str, count: int, noun: str, left_out: list[str]) -> None:
-    from cliare.model.wording import counted
-
+def _report_pages(output: options.Format, name: str, count: int, left_out: list[str]) -> None:
     if left_out:
-        files = counted(len(left_out), "file")
+        files, noun = counted(len(left_out), "file"), f"{name} page"
         print_note(f"Left out {files} that could not be read as a {noun}, such as {left_out[0]}.")
+    _report(output, name, count, f"{name} page", len(left_out))
+
+
+def _report(output: options.Format, name: str, count: int, noun: str, left_out: int = 0) -> None:
     if output is options.Format.JSON:
-        print_json({"index": name, "indexed": count, "left_out": len(left_out)})
+        print_json({"index": name, "indexed": count, "left_out": left_out})
     else:
         print_result(f"Indexed {counted(count, noun)}.")

@@ -1,5 +1,6 @@
 """What commands share in their signatures and help. Keep its imports light."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +11,20 @@ from typer.core import TyperArgument, TyperCommand
 
 class Command(TyperCommand):
     """Shows operands exactly as their metavars spell them, without typer's braces and types."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except Exception as error:
+            # Its class is private to typer, and moves between releases.
+            if type(error).__name__ == "NoSuchOption":
+                is_a_typo = bool(vars(error).get("possibilities"))
+                vars(error)["message"] += self.on_unknown_option(ctx, is_a_typo)
+            raise
+
+    def on_unknown_option(self, ctx: Any, is_a_typo: bool) -> str:
+        """Gives what to add to the error."""
+        return ""
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return ["[OPTIONS]", *(name for name, _ in self._operands())]
@@ -40,6 +55,16 @@ def new_app(completion: bool = False) -> typer.Typer:
 def examples(*lines: str) -> str:
     """An epilog. The backspace tells the help formatter not to rewrap it."""
     return "\n".join(["\b", "Examples:", *(f"  {line}" for line in lines)])
+
+
+def registrar(app: typer.Typer, prefix: str) -> Callable[..., Callable[[Callable[..., None]], Any]]:
+    """Gives a decorator that adds a command to `app`. It takes examples, without the prefix."""
+
+    def command(*lines: str, cls: type[Command] = Command) -> Any:
+        whole = (line if prefix in line else f"{prefix} {line}" for line in lines)
+        return app.command(cls=cls, epilog=examples(*whole))
+
+    return command
 
 
 class Format(StrEnum):

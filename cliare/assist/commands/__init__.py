@@ -1,0 +1,1 @@
+"""The `cliare assist` commands. A warm `ask` pays for what is imported here, so nothing is."""

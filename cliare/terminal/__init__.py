@@ -1,0 +1,1 @@
+"""Internal. What all commands share: their options, their streams and their progress."""
