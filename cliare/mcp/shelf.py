@@ -13,7 +13,7 @@ from cliare.model import saved
 from cliare.model.documents import parse_json
 from cliare.model.errors import InputError
 from cliare.model.evidence_lines import RunLine
-from cliare.model.files import reading
+from cliare.model.files import numbered_lines
 from cliare.surface.catalog import Catalog
 
 _Stamp = tuple[int, ...] | None
@@ -29,8 +29,8 @@ def _stamp(path: Path | str) -> _Stamp:
 
 def _run_line(folder: Path) -> RunLine:
     path = folder / saved.EVIDENCE
-    with reading(path), path.open(encoding="utf-8-sig", errors="replace") as file:
-        return parse_json(file.readline(), RunLine, f"{path}, line 1", "Scan the target again.")
+    number, text = next(numbered_lines(path), (1, ""))
+    return parse_json(text, RunLine, f"{path}, line {number}", "Scan the target again.")
 
 
 class ServedScan:

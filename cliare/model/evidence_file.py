@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from cliare.model.documents import parse_json
 from cliare.model.errors import InputError
 from cliare.model.evidence import Purpose, Record, StopReason
 from cliare.model.evidence_lines import EndLine, EvidenceLine, ProbeLine, RunLine
-from cliare.model.files import encoding_of, reading
+from cliare.model.files import numbered_lines
 from cliare.model.observation import Observation
 
 _REMEDY = "Scan the target again with --refresh."
@@ -44,7 +43,7 @@ class Evidence:
 
 def read_evidence(path: Path) -> Evidence:
     """A last line that was cut short is dropped. Any other damage is an error."""
-    lines = _lines(path)
+    lines = numbered_lines(path)
     number, text = next(lines, (1, ""))
     evidence = Evidence(parse_json(text, RunLine, f"{path}, line {number}", _REMEDY))
     pool = TextPool()
@@ -69,12 +68,3 @@ def read_evidence(path: Path) -> Evidence:
         else:
             raise InputError(f"{where} is damaged (a line is missing or out of order). {_REMEDY}")
     return evidence
-
-
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    with reading(path):
-        with path.open("rb") as raw:
-            encoding = encoding_of(raw.read(4))
-        # A tear may fall inside a character, and must not stop the lines before it from loading.
-        with path.open(encoding=encoding, errors="replace") as file:
-            yield from ((n, text) for n, text in enumerate(file, 1) if not text.isspace())

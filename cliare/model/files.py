@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import codecs
 import errno
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,23 +15,11 @@ from cliare.model.errors import InputError
 
 STAGED_SUFFIX = ".cliare-tmp"
 
-# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
 
 def encoding_of(start: bytes) -> str:
-    """Our files open with an ASCII character, so a NUL beside it means unmarked UTF-16."""
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    if start[:2].count(0) == 1 and len(start) > 1:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
+    """The Unicode encoding of a file that opens with these bytes. Decoding drops any BOM."""
+    encoding = json.detect_encoding(start)
+    return "utf-8-sig" if encoding == "utf-8" else encoding
 
 
 def read_text(path: Path) -> str:
@@ -45,6 +33,16 @@ def read_text(path: Path) -> str:
         line = raw[: error.start].decode(encoding, "replace").count("\n") + 1
         raise InputError(f"{path}, line {line}: not Unicode text. Save it as UTF-8.") from error
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines of a file that are not blank, one at a time, each with its number."""
+    with reading(path):
+        with path.open("rb") as raw:
+            encoding = encoding_of(raw.read(4))
+        # A tear may fall inside a character, and must not stop the lines before it from loading.
+        with path.open(encoding=encoding, errors="replace") as file:
+            yield from ((n, text) for n, text in enumerate(file, 1) if not text.isspace())
 
 
 @contextmanager

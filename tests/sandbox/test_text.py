@@ -18,6 +18,11 @@ def test_utf8_cut_in_a_character_stays_utf8():
     assert decode("使い方".encode()[:-1]) == "使い\ufffd"
 
 
+def test_utf8_is_read_in_colour_and_far_into_a_long_output():
+    for text in ("\x1b[1m✓\x1b[0m ok", "✓ ok", "a plain line\n" * 80_000 + "é"):
+        assert decode(text.encode()) == text
+
+
 def test_a_list_separated_by_nul_is_not_utf16():
     assert decode(b"one\0two\0three\0") == "one\0two\0three\0"
 
