@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sized
-from difflib import get_close_matches
 
 from cliare.checks.base import NOT_APPLICABLE, PASS, Verdict, always, check, fail, unmeasured, worst
 from cliare.checks.subject import Subject
 from cliare.extract.messages import names, says
 from cliare.extract.output import parse_output
 from cliare.infer.flags import FlagClaim
+from cliare.model.documents import nearest
 from cliare.model.evidence import Purpose, Record
 from cliare.observe.bodies import Result, read_body
 from cliare.observe.examples import Example, examples_of
@@ -233,7 +233,7 @@ def _meant_as_command(subject: Subject, node: CommandNode) -> bool:
     siblings = node.parent.children.values() if node.parent else ()
     real = [other.path[-1] for other in siblings if subject.facts.believed(other)]
     below = node.path[: len(subject.path)] == subject.path
-    return below or node.advertised or bool(get_close_matches(node.path[-1], real, cutoff=0.8))
+    return below or node.advertised or bool(nearest(node.path[-1], real, likeness=0.8))
 
 
 def _judge_call(subject: Subject, call: Example, defined: set[str]) -> Verdict:

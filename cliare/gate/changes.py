@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from cliare.gate.witness import UNASKED, Fate
 from cliare.model.diff import Basis, Change, Impact
+from cliare.model.documents import nearest
 
 #: Beyond this many new names, only an equal description shows a rename.
 _MOST_COMPARED = 50
@@ -93,7 +93,7 @@ class Renames:
         found = same[0] if len(same) == 1 and same[0] in self._left else None
         if found is None and len(self._left) <= _MOST_COMPARED:
             bare = {other.lstrip("-"): other for other in self._left}
-            close = get_close_matches(name.lstrip("-"), bare, n=1, cutoff=0.7)
+            close = nearest(name.lstrip("-"), bare, likeness=0.7)
             found = bare[close[0]] if close else None
         if found is not None:
             del self._left[found]

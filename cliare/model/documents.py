@@ -58,6 +58,10 @@ def place_of(location: Sequence[str | int]) -> str:
     return "".join(steps).removeprefix(".")
 
 
-def nearest(word: str, known: Iterable[str], count: int = 1) -> list[str]:
-    """The known words most like `word`, best first; none if nothing is close."""
-    return difflib.get_close_matches(word.lower(), list(known), n=count, cutoff=0.5)
+def nearest(word: str, known: Iterable[str], count: int = 1, *, likeness: float = 0.5) -> list[str]:
+    """The known words most like `word` in any case, best first; none if nothing is close.
+
+    `likeness` is the least share of their letters that two close words have in common.
+    """
+    spelt = {each.lower(): each for each in known}
+    return [spelt[each] for each in difflib.get_close_matches(word.lower(), spelt, count, likeness)]

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import difflib
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from cliare.model.documents import load_json
+from cliare.model.documents import load_json, nearest
 from cliare.model.evidence import CommandPath
 from cliare.model.shape import OutputMode, Precondition
 
@@ -23,7 +22,7 @@ class _Entry(BaseModel):
         if isinstance(given, dict):
             known = cls.model_fields.keys()
             for key in sorted(given.keys() - known):
-                if meant := difflib.get_close_matches(key.lower(), known - given.keys(), 1, 0.8):
+                if meant := nearest(key, known - given.keys(), likeness=0.8):
                     raise ValueError(f"unknown key {key!r}; did you mean {meant[0]!r}?")
         return given
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import difflib
 from abc import ABC, abstractmethod
 from typing import ClassVar, Literal
 
 from cliare.extract.messages import names, says
 from cliare.extract.output import parse_output
 from cliare.infer.inference import Inference
+from cliare.model.documents import nearest
 from cliare.model.evidence import Purpose, Record
 from cliare.observe.bodies import Result
 from cliare.observe.flag_trials import Reaction
@@ -209,9 +209,8 @@ class ShapeUser(Agent):
     def recover_from_typo(self, task: Task, episode: Episode) -> None:
         assert task.record is not None
         typed, meant = task.record.probe.subjects
-        nearest = difflib.get_close_matches(typed, list(task.claims.node.children), n=1)
         self._look_up(task, episode)
-        episode.require(nearest == [meant])
+        episode.require(nearest(typed, task.claims.node.children) == [meant])
 
 
 AGENTS = (HelpReader, ErrorFollower, ShapeUser)
