@@ -17,10 +17,10 @@ from cliare.checks.base import (
 )
 from cliare.checks.subject import Subject
 from cliare.effects.deeds import is_upkeep
-from cliare.effects.flags import lowering, promises_dry_run
+from cliare.effects.flags import offers_dry_run, offers_guard, promises_dry_run
 from cliare.effects.operands import operand_rules
 from cliare.effects.words import name_words, word_list
-from cliare.extract.messages import names, says
+from cliare.extract.messages import names
 from cliare.extract.normalise import plain
 from cliare.model.evidence import Purpose
 from cliare.model.observation import EffectKind
@@ -230,23 +230,22 @@ def _may_filter(subject: Subject) -> bool:
 
 
 def _is_guard(subject: Subject, flag: Flag) -> bool:
-    said = flag.summary.lower()
-    is_named = flag.name.lstrip("-") in word_list("flags", "guards")
-    if promises_dry_run(flag.name, said) or "dry run" in said.replace("-", " "):
+    """Whether the flag's row, or the runs of its command, show it to be a guard."""
+    if offers_dry_run(flag.name, flag.summary):
         return True
     if subject.first_rules:
-        return is_named or "confirm" in said or flag.name in ("--force", "-n", "-f", "-y", "-i")
-    if flag.value_kind == "required":
-        return flag.name == "--confirm"
-    forces = "--force" in flag.spellings or flag.name == "-f"
+        is_named = flag.name.lstrip("-") in word_list("flags", "guards")
+        is_usual = flag.name in ("--force", "-n", "-f", "-y", "-i")
+        return is_named or is_usual or "confirm" in flag.summary.lower()
+    needs_value = flag.value_kind == "required"
+    forces = not needs_value and ("--force" in flag.spellings or flag.name == "-f")
     if forces and any(
         run.succeeded and run.acted and flag.name not in run.args for run in subject.terminal_runs
     ):
         return False  # it went ahead without the flag, and asked nobody
     # A flag that overrides is a guard only where the command refuses to go on without it.
-    is_demanded = any(
+    is_demanded = forces and any(
         not (run.succeeded or run.acted) and any(names(run.body.message, s) for s in flag.spellings)
         for run in subject.usual_runs
     )
-    rehearses = lowering(flag.name, flag.summary) == "rehearsal"
-    return is_named or rehearses or says("answers", said) or (is_demanded and forces)
+    return is_demanded or offers_guard(flag.name, flag.summary, needs_value=needs_value)

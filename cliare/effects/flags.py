@@ -18,6 +18,7 @@ from cliare.effects.words import (
     word_list,
     words_in,
 )
+from cliare.extract.messages import says
 from cliare.model.evidence import CommandEffect
 
 _NEGATIONS = ("no", "without", "skip", "dry", "ignore", "exclude", "show")
@@ -206,6 +207,24 @@ def promises_dry_run(name: str, summary: str) -> bool:
     """Whether a switch says outright that the command will change nothing."""
     is_named = name.lstrip("-") in word_list("flags", "dry_runs")
     return is_named or (not name.startswith("--no") and bool(_DRY_RUN.match(summary.lower())))
+
+
+def offers_dry_run(name: str, summary: str) -> bool:
+    """Whether a flag promises a dry run, or its row speaks of one."""
+    return promises_dry_run(name, summary) or "dry run" in summary.lower().replace("-", " ")
+
+
+def offers_guard(name: str, summary: str, *, needs_value: bool) -> bool:
+    """Whether a flag's row offers to rehearse a command, or to confirm it."""
+    if offers_dry_run(name, summary):
+        return True
+    if needs_value:
+        return name == "--confirm"
+    return (
+        name.lstrip("-") in word_list("flags", "guards")
+        or lowering(name, summary) == "rehearsal"
+        or says("answers", summary.lower())
+    )
 
 
 @lru_cache(maxsize=16384)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 from cliare.model.documents import Document, load_json
 from cliare.model.errors import InputError
 from cliare.model.escape import for_shell
+from cliare.model.files import write_atomically, writing
 from cliare.model.identity import odd_pair, refuse_rust_scan
 from cliare.model.scorecard import Ledger, Scorecard
 from cliare.model.shape import CommandIndex, Shape
@@ -90,3 +92,18 @@ def _no_scan(folder: Path) -> str:
     if found := next(filter(_holds_a_scan, nearby), None):
         return f"There is no scan in {folder}. Did you mean {found}?"
     return f"There is no scan in {folder}. Make one with: cliare scan TARGET"
+
+
+def write_apart(folders: Iterable[Path], out: Path, content: bytes) -> None:
+    """Writes the file that --out names, unless it is one that these scans keep."""
+    with writing(out):
+        if out.exists() and not out.is_file():
+            # A rename would replace a device or a pipe, such as /dev/stdout.
+            out.write_bytes(content)
+            return
+        path = out.resolve()
+        own = (EVIDENCE, NEXT_EVIDENCE, SUMMARY, *JSON_ARTIFACTS)
+        if path.parent in map(Path.resolve, folders) and path.name in own:
+            raise InputError(f"{out} is a file of the scan itself. Choose another name for --out.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, content)

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from cliare.effects.words import RANK, word_list
-from cliare.extract.messages import says
+from cliare.effects.flags import offers_guard
+from cliare.effects.words import RANK
 from cliare.model.errors import InputError
 from cliare.model.escape import for_shell
 from cliare.model.evidence import CommandPath, Record
@@ -108,19 +108,11 @@ def _secrets(records: Sequence[Record]) -> tuple[Secret, ...]:
     return tuple(Secret(kind=kind, **_sighting(seen[kind])) for kind in sorted(seen))
 
 
-def _is_guard(flag: Flag) -> bool:
-    said = flag.summary.lower().replace("-", " ")
-    return (
-        flag.name.lstrip("-") in word_list("flags", "guards")
-        or (flag.value_kind != "required" and says("answers", said))
-        or "dry run" in said
-    )
-
-
 def _destructive(shape: Shape, unguarded: set[CommandPath]) -> Iterator[DestructiveCommand]:
     guards: dict[CommandPath, list[Flag]] = defaultdict(list)
     for flag in shape.flags:
-        if flag.confidence >= BELIEVED and _is_guard(flag):
+        guarding = offers_guard(flag.name, flag.summary, needs_value=flag.value_kind == "required")
+        if guarding and flag.confidence >= BELIEVED:
             guards[flag.command_path].append(flag)
     for command in shape.commands:
         if command.effect != "destructive" or command.confidence < BELIEVED:

@@ -14,10 +14,10 @@ from cliare.model.saved import SavedScan
 from cliare.model.scorecard import Issue, Ledger
 from cliare.model.settings import Disposition, load_settings
 from cliare.model.settings_edit import save_dispositions
-from cliare.scanning.artifacts import Summariser, derive, stage
+from cliare.scanning.artifacts import Summariser, stage
 from cliare.scanning.folder import locked
 from cliare.scanning.models import kept_model
-from cliare.scanning.replay import recall
+from cliare.scanning.replay import derive_again
 from cliare.score.dispositions import require_known_checks
 from cliare.score.marking import affected_command, marked
 
@@ -40,8 +40,7 @@ def mark_issue(
         kept = marked(before, mark, issue)
         model = kept_model(scan.folder, scan.scorecard.model)
         after = tuple(entry for entry in kept if entry)
-        log = scan.evidence
-        results = derive(recall(scan, settings), model, log.stop_reason, after, log.scan_id)
+        results = derive_again(scan, settings, model, after)
         if all(found.id != issue.id for found in results.ledger.issues):
             raise InputError(
                 f"{issue.id} is no longer an issue under the present checks and settings. "

@@ -10,7 +10,8 @@ from cliare.model.errors import CannotMeasureError
 from cliare.model.evidence import Record, Run
 from cliare.model.files import StagedFiles
 from cliare.model.results import Results
-from cliare.model.settings import Settings
+from cliare.model.score_model import ScoreModel
+from cliare.model.settings import Disposition, Settings
 from cliare.observe.facts import Facts
 from cliare.observe.knowledge import Knowledge
 from cliare.scanning.artifacts import Summariser, derive, stage
@@ -40,16 +41,25 @@ def recall(scan: saved.SavedScan, settings: Settings) -> Facts:
     return facts
 
 
+def derive_again(
+    scan: saved.SavedScan,
+    settings: Settings,
+    model: ScoreModel,
+    dispositions: tuple[Disposition, ...],
+) -> Results:
+    """The artifacts that the saved log gives under the present rules. The scan keeps its id."""
+    log = scan.evidence
+    return derive(recall(scan, settings), model, log.stop_reason, dispositions, log.scan_id)
+
+
 def rescore(scan: saved.SavedScan, settings: Settings, summarise: Summariser) -> Results:
     """Rebuilds every artifact, with the model of the scan unless the settings name another."""
     require_known_checks(settings.dispositions)
     chosen = chosen_model(settings.model) if settings.model else None
     with locked(scan.folder):
-        facts = recall(scan, settings)
         model = chosen or kept_model(scan.folder, scan.evidence.header.model)
+        results = derive_again(scan, settings, model, settings.dispositions)
         keep_model(scan.folder, settings.model, model)
-        log = scan.evidence
-        results = derive(facts, model, log.stop_reason, settings.dispositions, log.scan_id)
         with StagedFiles() as staged:
             stage(staged, scan.folder, results, summarise)
             staged.publish()

@@ -3,7 +3,6 @@ from typing import Annotated
 
 import typer
 
-from cliare.model.errors import InputError
 from cliare.terminal import options
 from cliare.terminal.streams import print_json, print_note, print_result
 
@@ -34,12 +33,12 @@ def baseline(
     from cliare.gate.record import baseline_of
     from cliare.model.escape import for_terminal
     from cliare.model.evidence import StopReason
-    from cliare.model.saved import SavedScan
+    from cliare.model.saved import SavedScan, write_apart
     from cliare.model.wording import counted
 
     scans = [SavedScan(each) for each in dict.fromkeys((folder, *(others or ())))]
     made = joined([baseline_of(scan) for scan in scans])
-    _save([scan.folder for scan in scans], out, dump_baseline(made))
+    write_apart([scan.folder for scan in scans], out, dump_baseline(made))
     for stop in {scan.scorecard.coverage.stop_reason for scan in scans} - {StopReason.COMPLETE}:
         print_note(f"The scan stopped early ({stop}), so the baseline holds only what it reached.")
     calls = sum(len(command.calls) for command in made.commands.values())
@@ -52,20 +51,3 @@ def baseline(
         held = f"{counted(commands, 'command')}, {counted(flags, 'flag')}"
         held += f" and {counted(calls, 'call')}"
         print_result(for_terminal(f"Wrote {out}: {held} of {made.target}."))
-
-
-def _save(folders: list[Path], out: Path, content: bytes) -> None:
-    from cliare.model import saved
-    from cliare.model.files import write_atomically, writing
-
-    own = (saved.EVIDENCE, saved.NEXT_EVIDENCE, saved.SUMMARY, *saved.JSON_ARTIFACTS)
-    with writing(out):
-        if out.exists() and not out.is_file():
-            # A rename would replace a device or a pipe.
-            out.write_bytes(content)
-            return
-        path = out.resolve()
-        if path.parent in map(Path.resolve, folders) and path.name in own:
-            raise InputError(f"{out} is a file of the scan itself. Choose another name for --out.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, content)

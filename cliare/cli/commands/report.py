@@ -80,7 +80,7 @@ def report(
     ] = False,
 ) -> None:
     """Show a scan as a report for a maintainer, a harness builder, a security review or CI."""
-    from cliare.model.saved import SavedScan
+    from cliare.model.saved import SavedScan, write_apart
 
     output = output or _BY_SUFFIX.get(out.suffix.lower() if out else "", ReportFormat.MARKDOWN)
     if output is not ReportFormat.SARIF and (location or open_only):
@@ -96,7 +96,9 @@ def report(
     if out is None:
         print_result(text)
     else:
-        _save([folder, *(others or ())], out, f"{text}\n".encode())
+        write_apart([folder, *(others or ())], out, f"{text}\n".encode())
+        if out.is_file():
+            print_note(f"Wrote {out}")
 
 
 def _combined(folders: list[Path], persona: Persona | None, output: ReportFormat) -> "SavedScan":
@@ -138,21 +140,3 @@ def _sarif(scan: "SavedScan", chosen: Path | None, open_only: bool) -> str:
     if scan.ledger.issues and not (repository_root() / location).exists():
         print_note(f"Results point at {location}, which does not exist. Pass --location FILE.")
     return json_for_terminal(sarif_log(scan, location, open_only))
-
-
-def _save(folders: list[Path], out: Path, content: bytes) -> None:
-    from cliare.model import saved
-    from cliare.model.files import write_atomically, writing
-
-    own = (saved.EVIDENCE, saved.NEXT_EVIDENCE, saved.SUMMARY, *saved.JSON_ARTIFACTS)
-    with writing(out):
-        if out.exists() and not out.is_file():
-            # A rename would replace a device or a pipe, such as /dev/stdout.
-            out.write_bytes(content)
-            return
-        path = out.resolve()
-        if path.parent in map(Path.resolve, folders) and path.name in own:
-            raise InputError(f"{out} is a file of the scan itself. Choose another name for --out.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, content)
-    print_note(f"Wrote {out}")
