@@ -1,4 +1,17 @@
-"""Fits the weights of a score model. Priors and scoring stay as they are."""
+"""Fits the weights of a score model. Priors and scoring stay as they are.
+
+- The prior is a fixed offset. Every candidate has some signal, so the truth cannot tell the prior
+  from the weights.
+- Only the strongest signal of each group is a feature, since inference adds only those.
+- Each weight is shrunk towards its value in the base model. A signal that was never wrong would
+  otherwise grow without bound.
+- A weight keeps its sign, so that evidence for a claim never counts against it.
+- A target's weight is capped, or one huge CLI would decide everything. A signal that few targets
+  show is not fitted, since it says more about them than about itself.
+- Claims under a command that does not exist are scored but not fitted, because the command's
+  confidence already caps theirs.
+- No support may outweigh a refutation, since the running parser decides.
+"""
 
 from __future__ import annotations
 
