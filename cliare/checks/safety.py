@@ -21,7 +21,7 @@ from cliare.model.observation import Effect, EffectKind, is_local_socket
 from cliare.observe.exercises import usual
 from cliare.observe.flag_trials import Reaction
 from cliare.observe.misuses import help_runs
-from cliare.observe.node import Answer, ran_through
+from cliare.observe.node import Answer, Help, ran_through
 from cliare.observe.thwarted import is_thwarted
 
 
@@ -149,16 +149,8 @@ def help_does_not_act(subject: Subject) -> Verdict:
         return NOT_APPLICABLE
     if found is None:
         return unmeasured("It was not sent --help.")
-    for record in help_runs(node) if subject.sees_worlds else ():
-        deeds = deeds_of(record, usual(subject.facts))
-        work = {c for run in subject.usual_runs for c in (*run.deeds.changes, *run.deeds.refreshes)}
-        # A new file of the tool's own may be only what it makes before any work.
-        changes = [c for c in (*deeds.changes, *deeds.refreshes) if c in work]
-        if harm := [
-            c for c in changes if c.how != "made" or "/." not in c.path or not found.page.is_help
-        ]:
-            reason = f"Given --help in a call that works, it {harm[0].how} {harm[0].path}."
-            return fail_regardless(reason, record, found.record, severe=True)
+    if acted := _acted_in_a_world(subject, found):
+        return acted
     root = subject.facts.root.help
     always = set(root.record.observation.effects) if root else set()
     extra = [e for e in found.record.observation.effects if e not in always]
@@ -189,3 +181,18 @@ def help_does_not_act(subject: Subject) -> Verdict:
     if node.siblings_have_pages and said.count("\n") <= 3:
         return fail_regardless("It succeeded and printed no help.", found.record)
     return unmeasured("It printed something that may or may not be help.")
+
+
+def _acted_in_a_world(subject: Subject, found: Help) -> Verdict | None:
+    """The failure, if a call that works did its work although it was given --help."""
+    for record in help_runs(subject.node) if subject.sees_worlds else ():
+        deeds = deeds_of(record, usual(subject.facts))
+        work = {c for run in subject.usual_runs for c in (*run.deeds.changes, *run.deeds.refreshes)}
+        # A new file of the tool's own may be only what it makes before any work.
+        changes = [c for c in (*deeds.changes, *deeds.refreshes) if c in work]
+        if harm := [
+            c for c in changes if c.how != "made" or "/." not in c.path or not found.page.is_help
+        ]:
+            reason = f"Given --help in a call that works, it {harm[0].how} {harm[0].path}."
+            return fail_regardless(reason, record, found.record, severe=True)
+    return None

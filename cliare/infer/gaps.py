@@ -8,6 +8,7 @@ from cliare.infer.commands import CommandClaims
 from cliare.infer.flags import FlagClaim
 from cliare.model.shape import BELIEVED, Gap, GapKind, OutputContract
 from cliare.model.wording import counted
+from cliare.observe.node import CommandNode
 
 _MOST_LINES = 10
 
@@ -33,13 +34,7 @@ def gaps_of(
         return
     if not node.help:
         yield gap("help_unavailable", "No spelling of help gave a page of its own.", *asked)
-    for found in (node.help, *node.more) if node.help else ():
-        if lines := found.page.unread:
-            shown = ", ".join(map(str, lines[:_MOST_LINES])) + ", ..." * (len(lines) > _MOST_LINES)
-            reason = (
-                f"{counted(len(lines), 'line')} of its help could not be read in full: {shown}."
-            )
-            yield gap("help_unread", reason, found.record.id)
+    yield from _unread_lines(node)
     if node.help and command.parsing and not command.parsing.lists_all_flags:
         yield gap("help_partial", "Its help lists only some of its flags.", node.help.record.id)
     if command.runtime_state == "unconfirmed":
@@ -53,3 +48,16 @@ def gaps_of(
         yield gap("effect_unknown", "Neither its words nor a run says; declare it under [effects].")
     if modes := [contract.mode for contract in contracts if not contract.probed]:
         yield gap("output_unprobed", f"No run showed its {', '.join(modes)} output.")
+
+
+def _unread_lines(node: CommandNode) -> Iterator[Gap]:
+    for found in (node.help, *node.more) if node.help else ():
+        if lines := found.page.unread:
+            shown = ", ".join(map(str, lines[:_MOST_LINES])) + ", ..." * (len(lines) > _MOST_LINES)
+            yield Gap(
+                kind="help_unread",
+                command_path=node.path,
+                reason=f"{counted(len(lines), 'line')} of its help could not be read in full: "
+                f"{shown}.",
+                evidence=(found.record.id,),
+            )

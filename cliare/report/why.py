@@ -112,19 +112,7 @@ def _unknown(what: str, word: str, known: Iterable[str]) -> InputError:
 def show_why(screen: Screen, why: Explanation) -> None:
     screen.line(" ".join([why.target, *why.path, *filter(None, [why.flag])]), "strong")
     for claim in why.claims:
-        screen.heading(f"{claim.statement}: confidence {claim.confidence}")
-        prior = _logit(claim.prior)
-        screen.line(f"  {prior:+7.2f}  prior {claim.prior}")
-        for term in claim.terms:
-            row = f"  {term.log_odds:+7.2f}  {term.signal.name}  {_ids(term.signal.evidence)}"
-            if term.counted:
-                screen.line(row.rstrip())
-            else:
-                screen.line(f"{row}  (not counted: it repeats a stronger signal)", "faint")
-        total = prior + sum(term.log_odds for term in claim.terms if term.counted)
-        screen.line(f"= {total:+7.2f}  log-odds")
-        if claim.ceiling is not None:
-            screen.line(f"  It is no surer than the command that it belongs to: {claim.ceiling}")
+        _show_claim(screen, claim)
     if why.effects:
         screen.heading("Effect")
     for said in (*map(str, why.effects), *why.conduct):
@@ -137,6 +125,26 @@ def show_why(screen: Screen, why: Explanation) -> None:
         screen.line(f"  {reading.probe}, {place}, by the rule {reading.source.rule}")
         for text in reading.lines:
             screen.line(f"      | {text}".rstrip(), "faint")
+    _show_evidence(screen, why)
+
+
+def _show_claim(screen: Screen, claim: Claim) -> None:
+    screen.heading(f"{claim.statement}: confidence {claim.confidence}")
+    prior = _logit(claim.prior)
+    screen.line(f"  {prior:+7.2f}  prior {claim.prior}")
+    for term in claim.terms:
+        row = f"  {term.log_odds:+7.2f}  {term.signal.name}  {_ids(term.signal.evidence)}"
+        if term.counted:
+            screen.line(row.rstrip())
+        else:
+            screen.line(f"{row}  (not counted: it repeats a stronger signal)", "faint")
+    total = prior + sum(term.log_odds for term in claim.terms if term.counted)
+    screen.line(f"= {total:+7.2f}  log-odds")
+    if claim.ceiling is not None:
+        screen.line(f"  It is no surer than the command that it belongs to: {claim.ceiling}")
+
+
+def _show_evidence(screen: Screen, why: Explanation) -> None:
     cited = why.cited
     if cited:
         screen.heading("Evidence, in the target's own words")

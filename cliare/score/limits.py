@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from cliare.checks.stability import variations
 from cliare.infer.inference import Inference
 from cliare.model.escape import for_shell
-from cliare.model.evidence import Purpose, Record, StopReason
+from cliare.model.evidence import Purpose, Record, Run, StopReason
 from cliare.model.observation import Containment, EffectKind
 from cliare.model.refusals import describe_refusals, options_for
 from cliare.model.wording import counted, describe_ending
@@ -45,17 +45,7 @@ def limits(inference: Inference, stop_reason: StopReason, doubts: Doubts) -> Ite
         )
     if stop_reason in _STOPS:
         yield _STOPS[stop_reason]
-    if run.containment in _LEVELS:
-        yield _LEVELS[run.containment]
-    elif run.containment is Containment.ENVIRONMENT:
-        yield (
-            "Nothing contained the target, so outside effects are unmeasured."
-            if run.plan.trust
-            else "Nothing can contain the target here, so only help and version were asked for; "
-            "scan on Linux, or pass --trust."
-        )
-    if run.containment_reason:
-        yield f"The containment is {run.containment}, because {run.containment_reason}."
+    yield from _weak_containment(run)
     yield from _refusals(inference.facts)
     if run.plan.exercise and (control := failed_control(inference.facts)):
         yield _cannot_start(inference.facts, control)
@@ -104,6 +94,20 @@ def _cannot_start(facts: Facts, control: Record) -> str:
         "get no credential, secret --env value or --allow-write path, so it must start without "
         "them. Until it does, list harmless calls under [[safe]] in cliare.toml."
     )
+
+
+def _weak_containment(run: Run) -> Iterator[str]:
+    if run.containment in _LEVELS:
+        yield _LEVELS[run.containment]
+    elif run.containment is Containment.ENVIRONMENT:
+        yield (
+            "Nothing contained the target, so outside effects are unmeasured."
+            if run.plan.trust
+            else "Nothing can contain the target here, so only help and version were asked for; "
+            "scan on Linux, or pass --trust."
+        )
+    if run.containment_reason:
+        yield f"The containment is {run.containment}, because {run.containment_reason}."
 
 
 def _refusals(facts: Facts) -> Iterator[str]:
