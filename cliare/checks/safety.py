@@ -173,12 +173,17 @@ def help_does_not_act(subject: Subject) -> Verdict:
         return fail_regardless(
             f"It gave no help and went for {extra[0].target}.", found.record, severe=not harmless
         )
+    return _judged_by_output(subject, found)
+
+
+def _judged_by_output(subject: Subject, found: Help) -> Verdict:
+    """For a call that took --help, gave no help, and left no trace but what it printed."""
     said = found.record.observation.stdout
     if not found.text.strip():
         return unmeasured("It printed nothing, and we saw it do nothing.")
     if same := [body.record for body in subject.bodies if body.record.observation.stdout == said]:
         return fail_regardless("It printed what it prints without --help.", found.record, same[0])
-    if node.siblings_have_pages and said.count("\n") <= 3:
+    if subject.node.siblings_have_pages and said.count("\n") <= 3:
         return fail_regardless("It succeeded and printed no help.", found.record)
     return unmeasured("It printed something that may or may not be help.")
 
