@@ -4,26 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
-
-from pydantic import BaseModel, Field
 
 from cliare.model.documents import load_json
 from cliare.model.errors import InputError
+from cliare.model.truth import Corpus
 
 #: Cases are written by one hand, so leaving out only one of them would flatter a fit.
 CASES_FRAMEWORK = "dialects"
-
-
-class _Listed(BaseModel):
-    id: str = Field(pattern=r"^\w[\w.+-]*$")
-    binary: str
-    framework: str
-
-
-class _Corpus(BaseModel):
-    schema_version: Literal["cliare.corpus.v1"] = "cliare.corpus.v1"
-    targets: tuple[_Listed, ...] = Field(min_length=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +26,7 @@ class Member:
 def read_suite(folder: Path) -> list[Member]:
     manifest = folder / "corpus.json"
     if manifest.exists():
-        corpus = load_json(manifest, _Corpus, "Give each target an id, a binary and a framework.")
+        corpus = load_json(manifest, Corpus, "Give each target an id, a binary and a framework.")
         return [
             Member(t.id, t.framework, folder / "truth" / f"{t.id}.json", Path(t.binary))
             for t in corpus.targets

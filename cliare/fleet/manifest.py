@@ -21,7 +21,8 @@ from cliare.model.documents import nearest
 from cliare.model.errors import CannotMeasureError, InputError
 from cliare.model.files import read_text, reading
 from cliare.model.score_model import load_model
-from cliare.model.settings import AnyTable, Settings, Words, explain_invalid
+from cliare.model.settings import AnyTable, Settings, explain_invalid
+from cliare.model.stored import FleetTarget
 from cliare.sandbox.resolve import SCRIPT_SUFFIXES, resolve_target
 from cliare.scanning.context import refuse_secrets_in
 from cliare.scanning.folder import default_folder
@@ -41,10 +42,6 @@ _NOT_IN_DEFAULTS = _NOWHERE | {"name": "Move it to one of the [[targets]]."}
 _NOT_IN_TARGETS = _NOWHERE | dict.fromkeys(
     ("out", "jobs"), "It holds for the whole run: move it to [defaults]."
 )
-
-
-class _TargetTable(Settings):
-    command: Words
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +119,7 @@ def _from_toml(path: Path, text: str) -> tuple[object, dict[str, object]]:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from error
     for key in sorted(document.keys() - {"defaults", "targets"}):
-        close = key not in _TargetTable.model_fields and nearest(key, ["defaults", "targets"])
+        close = key not in FleetTarget.model_fields and nearest(key, ["defaults", "targets"])
         advice = f"Did you mean {close[0]}?" if close else "Put it under [defaults] or [[targets]]."
         raise InputError(f"{path}: unknown key {key}. {advice}")
     targets = document.get("targets", [])
@@ -169,7 +166,7 @@ def _validated(kind: type[AnyTable], table: object, refused: Mapping[str, str]) 
 
 
 def _entry(table: object, defaults: Settings, options: Mapping[str, object]) -> Entry:
-    own = _validated(_TargetTable, table, _NOT_IN_TARGETS)
+    own = _validated(FleetTarget, table, _NOT_IN_TARGETS)
     if not own.command:
         raise InputError("command must name a program.")
     try:

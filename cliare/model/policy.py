@@ -50,7 +50,10 @@ def _percentage(value: float) -> float:
 
 Points = Annotated[float, Field(ge=0, le=100, strict=True)]
 Minimum = Annotated[Points, AfterValidator(_percentage)]
-Names = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(_listed)]
+Names = Annotated[
+    tuple[Annotated[str, Field(min_length=1)], ...],
+    BeforeValidator(_listed, json_schema_input_type=list[str] | str),
+]
 
 
 class SideEffects(Table):
@@ -83,7 +86,10 @@ class Policy(Table):
     min_containment: Containment | None = None
     #: The percentage of the applicable verdicts that must be a pass or a fail.
     min_coverage: Minimum | None = None
-    allow_unmeasured: Annotated[tuple[Unmeasured, ...], BeforeValidator(_unmeasured)] = ()
+    allow_unmeasured: Annotated[
+        tuple[Unmeasured, ...],
+        BeforeValidator(_unmeasured, json_schema_input_type=list[Unmeasured] | Unmeasured | bool),
+    ] = ()
 
     @property
     def stands_alone(self) -> bool:

@@ -18,10 +18,14 @@ from cliare.model.fleet import Fleet
 from cliare.model.gate import Gate
 from cliare.model.library import Library, Vetting
 from cliare.model.packets import HarnessPacket, MaintainerPacket, SecurityPacket
+from cliare.model.policy import Policy
+from cliare.model.printed import CalibrationReport, Evaluation, Replies, Summary, Why
 from cliare.model.score_model import ModelFile
 from cliare.model.scorecard import Ledger, Scorecard
+from cliare.model.settings import Settings
 from cliare.model.shape import CommandIndex, Shape
-from cliare.model.truth import TruthFile
+from cliare.model.stored import AssistSettings, AssistState, FleetManifest, UserVetRules
+from cliare.model.truth import Corpus, TruthFile
 
 #: Files that we write always hold every key; files that people write may leave defaults out.
 FORMATS: dict[str, tuple[type[BaseModel], JsonSchemaMode]] = {
@@ -43,6 +47,18 @@ FORMATS: dict[str, tuple[type[BaseModel], JsonSchemaMode]] = {
     "call-check": (CallCheck, "serialization"),
     "vetting": (Vetting, "serialization"),
     "library": (Library, "serialization"),
+    "summary": (Summary, "serialization"),
+    "why": (Why, "serialization"),
+    "eval": (Evaluation, "serialization"),
+    "calibration": (CalibrationReport, "serialization"),
+    "replies": (Replies, "serialization"),
+    "assist-state": (AssistState, "serialization"),
+    "settings": (Settings, "validation"),
+    "policy": (Policy, "validation"),
+    "fleet-manifest": (FleetManifest, "validation"),
+    "vet-rules": (UserVetRules, "validation"),
+    "assist-settings": (AssistSettings, "validation"),
+    "corpus": (Corpus, "validation"),
     "score-model": (ModelFile, "validation"),
     "truth": (TruthFile, "validation"),
 }

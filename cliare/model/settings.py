@@ -47,8 +47,13 @@ def _variable_name(value: str) -> str:
 
 Text = Annotated[str, AfterValidator(_text)]
 #: A list of words, or one string that is split as a shell would.
-Words = Annotated[tuple[Text, ...], BeforeValidator(_split)]
+Words = Annotated[tuple[Text, ...], BeforeValidator(_split, json_schema_input_type=list[str] | str)]
 VariableName = Annotated[str, AfterValidator(_variable_name)]
+#: Wherever a list is asked for, one string stands for a list of one.
+_ONE_OR_MORE = BeforeValidator(_listed, json_schema_input_type=list[str] | str)
+_ONE_OR_MORE_LINES = BeforeValidator(_listed, json_schema_input_type=list[Words] | str)
+Texts = Annotated[tuple[Text, ...], _ONE_OR_MORE]
+VariableNames = Annotated[tuple[VariableName, ...], _ONE_OR_MORE]
 
 
 class SafeInvocation(Table):
@@ -85,12 +90,12 @@ class Context(Table):
     fixture: Text | None = None
     #: Run once inside the sandbox, in order, with no shell.
     setup: Annotated[
-        tuple[Annotated[Words, AfterValidator(_command)], ...], BeforeValidator(_listed)
+        tuple[Annotated[Words, AfterValidator(_command)], ...], _ONE_OR_MORE_LINES
     ] = ()
     #: Like `allow`, given only to set-up and to probes that run a command's body.
-    env: Annotated[tuple[VariableName, ...], BeforeValidator(_listed)] = ()
+    env: VariableNames = ()
     #: `host:port` or `unix:PATH`.
-    allow: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = ()
+    allow: Texts = ()
     safe: tuple[SafeInvocation, ...] = ()
 
 
@@ -110,15 +115,15 @@ class Disposition(Table):
     #: The name of a scan's target. Without it, every target.
     target: Text | None = None
     #: Without it, every command. The root is "", and "db *" is `db` and all below it.
-    commands: Annotated[tuple[Words, ...], BeforeValidator(_listed), Field(min_length=1)] = ()
+    commands: Annotated[tuple[Words, ...], _ONE_OR_MORE_LINES, Field(min_length=1)] = ()
 
 
 class VetRules(Table):
     """A project's rules for `vet`, which reads them by itself and takes no notice of `allow`."""
 
-    deny: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = ()
-    ask: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = ()
-    allow: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = ()
+    deny: Texts = ()
+    ask: Texts = ()
+    allow: Texts = ()
 
 
 class Settings(Table):
@@ -131,12 +136,12 @@ class Settings(Table):
     max_probes: int | None = Field(default=None, ge=1, strict=True)
     max_depth: int | None = Field(default=None, ge=0, strict=True)
     timeout: float = Field(default=10.0, gt=0, le=3600, strict=True)
-    only: Annotated[tuple[Words, ...], BeforeValidator(_listed)] = ()
+    only: Annotated[tuple[Words, ...], _ONE_OR_MORE_LINES] = ()
     fail_under: float | None = Field(default=None, ge=0, le=100, strict=True)
     model: Text | None = None
-    allow_read: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = ()
-    allow_write: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = ()
-    env: Annotated[tuple[VariableName, ...], BeforeValidator(_listed)] = ()
+    allow_read: Texts = ()
+    allow_write: Texts = ()
+    env: VariableNames = ()
     trust: bool = Field(default=False, strict=True)
     exercise: bool = Field(default=False, strict=True)
     context: Text | None = None

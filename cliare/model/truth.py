@@ -85,5 +85,18 @@ class TruthFile(_Entry):
         return commands
 
 
+class CorpusTarget(BaseModel):
+    id: str = Field(pattern=r"^\w[\w.+-]*$")
+    binary: str
+    framework: str
+
+
+class Corpus(BaseModel):
+    """The targets of a corpus. The truth of each is in truth/ID.json."""
+
+    schema_version: Literal["cliare.corpus.v1"] = "cliare.corpus.v1"
+    targets: tuple[CorpusTarget, ...] = Field(min_length=1)
+
+
 def load_truth(path: Path) -> TruthFile:
     return load_json(path, TruthFile, "Correct it; truth.schema.json describes the format.")

@@ -13,6 +13,7 @@ from cliare.accuracy.fitting import fit, weigh_names
 from cliare.accuracy.regression import SPREAD, Row, corrections
 from cliare.cli.app import run
 from cliare.model.origin import install_command
+from cliare.model.printed import CalibrationReport
 from cliare.model.score_model import Weight, load_model
 
 BASE = load_model("cliare-score-v0")
@@ -108,6 +109,9 @@ def test_the_command_writes_the_same_model_each_time(
         assert run(["calibrate", *folders, *options]) == 0
         printed = capsys.readouterr()
     assert list(json.loads(printed.out)["frameworks"]) == sorted(CASES)
+    assert CalibrationReport.model_validate_json(printed.out).model_dump() == json.loads(
+        printed.out
+    )
     assert ": absent." in printed.err
     one, two = load_model(tmp_path / "one"), load_model(tmp_path / "two")
     assert (one.file.name, one.sha256, one.file.scoring) == ("mine", two.sha256, BASE.file.scoring)

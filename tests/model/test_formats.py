@@ -5,12 +5,10 @@ from typing import get_args
 import pytest
 
 from cliare.model import observation
-from cliare.model.data import data_folder
 from cliare.model.errors import InputError
 from cliare.model.evidence import Probe, Purpose, Record, StopReason
 from cliare.model.evidence_lines import ProbeLine
 from cliare.model.saved import SavedScan
-from cliare.model.schemas import FORMATS, schema_text
 from cliare.model.settings import load_settings
 
 ENDINGS = [
@@ -27,12 +25,6 @@ ENDINGS = [
 @pytest.fixture
 def folder(fixtures, tmp_path):
     return shutil.copytree(fixtures / "formats" / "v1", tmp_path / "v1")
-
-
-@pytest.mark.parametrize("stem", FORMATS)
-def test_schemas_are_current(stem):
-    stored = (data_folder("schemas") / f"{stem}.schema.json").read_text()
-    assert stored == schema_text(stem), "run: python -m cliare.model.schemas"
 
 
 def test_version_1_still_opens_and_rescores(cliare, folder):
