@@ -1,6 +1,6 @@
 """Fuzzes extraction, and the scan of a program that prints one page.
 
-    pip install atheris
+    pip install --editable '.[fuzz]'
     python -m benchmarks.fuzz_extract CORPUS_FOLDER -max_total_time=180 -max_len=1500
 
 The arguments are libFuzzer's. Seed the folder with help pages. Each distinct crash is printed once
