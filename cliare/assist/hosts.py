@@ -19,7 +19,7 @@ from cliare.assist.api import (
     UnavailableError,
 )
 from cliare.assist.worker import BadReturnError, Job, Worker, load_failure, one_line
-from cliare.model.errors import CliareError
+from cliare.model.errors import CliareError, InputError
 
 _EVENTS: frozenset[Event] = frozenset(("before", "after", "question"))
 
@@ -81,7 +81,7 @@ class SkillHost:
             return Reply(unavailable=f"{self.worker.title} {self._failure or _deaf_to(state)}")
         try:
             actions = skill.sense(state)
-        except UnavailableError as error:
+        except (UnavailableError, InputError) as error:
             return Reply(unavailable=one_line(error))
         listed = isinstance(actions, Sequence) and not isinstance(actions, str)
         if not listed or not all(map(_well_formed, actions)):

@@ -16,6 +16,7 @@ SKILLS = {
     "preflight": "cliare.assist.skills.preflight:Preflight",
     "tips": "cliare.assist.skills.tips:Tips",
     "manpage": "cliare.assist.skills.manpage:Manpage",
+    "explainer": "cliare.assist.skills.explainer:Explainer",
     "helpme": "cliare.assist.skills.helpme:Helpme",
     "howdoi": "cliare.assist.skills.howdoi:Howdoi",
     "dataxplore": "cliare.assist.skills.dataxplore:Dataxplore",

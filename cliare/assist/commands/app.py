@@ -1,6 +1,7 @@
 """The `cliare assist` group, with the commands that must start quickly."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,7 +13,7 @@ from cliare.terminal.setup import require_posix
 from cliare.terminal.streams import print_result
 
 _ORDER = (
-    *("init", "ask", "fix", "learn", "index"),
+    *("setup", "init", "ask", "fix", "learn", "index"),
     *("skills", "activate", "deactivate", "orchestrate", "status", "stop"),
 )
 
@@ -53,7 +54,7 @@ command = options.registrar(app, "cliare assist")
     cls=_Group,
     no_args_is_help=True,
     epilog=options.examples(
-        "cliare assist learn git",
+        "cliare assist setup",
         "cliare assist fix 'git comit -m hello'",
         'eval "$(cliare assist init bash)"',
     ),
@@ -61,6 +62,22 @@ command = options.registrar(app, "cliare assist")
 def assist() -> None:
     """Get fixes, warnings and answers at the shell prompt, offline."""
     require_posix()
+
+
+@command("setup", "setup --tldr ~/tldr.zip --no-download")
+def setup(
+    tldr: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", help="The tldr pages. [default: a tldr client's cache]"),
+    ] = None,
+    no_download: Annotated[
+        bool, typer.Option("--no-download", help="Do not download the sentence model.")
+    ] = False,
+) -> None:
+    """Learn the everyday programs, and index what is at hand."""
+    from cliare.assist.commands.setup import set_up
+
+    raise typer.Exit(set_up(tldr, may_download=not no_download))
 
 
 @command('eval "$(cliare assist init bash)"', 'eval "$(cliare assist init zsh)"')

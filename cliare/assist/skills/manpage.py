@@ -100,7 +100,7 @@ def _named_pages(question: _Question, state: State) -> list[tuple[man.Page, list
 def _about(page: man.Page, rest: list[str], question: _Question) -> Action | None:
     asks, entries = bool(_ASKS_ABOUT.search(question.text)), page.entries()
     if question.flags:
-        found = [_of_flag(entries, flag) for flag in question.flags]
+        found = [entries_of(entries, flag) for flag in question.flags]
         absent = [flag for flag, given in zip(question.flags, found, strict=True) if not given]
         sure = (LIKELY if absent else ANSWERED) if asks or not rest else NAMED
         # A flag that this page lacks probably belongs to a tool named before it.
@@ -125,7 +125,7 @@ def _about(page: man.Page, rest: list[str], question: _Question) -> Action | Non
     return _answer(page, matching, NAMED if means else BY_WORDS)
 
 
-def _of_flag(entries: list[Entry], flag: str) -> list[Entry]:
+def entries_of(entries: list[Entry], flag: str) -> list[Entry]:
     """`-xzf` is three flags, unless the page has it as one."""
     by_flag = {name: entry for entry in reversed(entries) for name in entry.flags}
     names = [flag] if flag in by_flag or flag.startswith("--") else [f"-{c}" for c in flag[1:]]

@@ -1,3 +1,4 @@
+import sys
 from typing import Annotated
 
 import typer
@@ -41,39 +42,29 @@ def add(
     from cliare.terminal.setup import require_posix
 
     require_posix()
-    from cliare.terminal.learning import learn_all
+    from cliare.terminal.learning import learn_all, starter_scans
 
     chosen: dict[str, object] = {"exercise": exercise, "jobs": jobs, "allow_read": allow_read}
     chosen["profile"] = profile and profile.value
     if not targets:
-        targets, is_contained = _starter_set(ask=not yes)
-        chosen |= {} if is_contained else {"max_depth": 0, "exercise": False}
+        targets, limits = starter_scans()
+        if not targets:
+            raise InputError("No tool of the starter set is on PATH. Name the programs to add.")
+        if not yes:
+            _agree(len(targets))
+        chosen |= limits
     raise typer.Exit(learn_all(targets, chosen, output is options.Format.JSON))
 
 
-def _starter_set(*, ask: bool) -> tuple[list[str], bool]:
-    """The tools that the user agreed to, and whether a sandbox contains them."""
-    import sys
-
-    from cliare.library.learning import starter_set
-    from cliare.model.observation import Containment
-    from cliare.sandbox.inplace import level_here
-
-    names, is_contained = starter_set(), level_here() is not Containment.ENVIRONMENT
-    if not names:
-        raise InputError("No tool of the starter set is on PATH. Name the programs to add.")
-    print_note(f"The starter set: {' '.join(names)}")
-    if not is_contained:
-        print_note("There is no sandbox here, so each is asked only for its own help and version.")
-    if ask:
-        print_note(f"Scan these {len(names)}? [y/N]")
-        answer = sys.stdin.readline()
-        if not answer:
-            raise InputError("Nothing was scanned, since nobody answered. To agree, add --yes.")
-        if answer.strip().lower() not in ("y", "yes"):
-            print_note("Nothing was scanned.")
-            raise typer.Exit
-    return names, is_contained
+def _agree(count: int) -> None:
+    """Ends the command unless the user says yes."""
+    print_note(f"Scan these {count}? [y/N]")
+    answer = sys.stdin.readline()
+    if not answer:
+        raise InputError("Nothing was scanned, since nobody answered. To agree, add --yes.")
+    if answer.strip().lower() not in ("y", "yes"):
+        print_note("Nothing was scanned.")
+        raise typer.Exit
 
 
 @app.command("list", cls=options.Command, epilog=options.examples("cliare library list"))
