@@ -57,7 +57,7 @@ class Action:
     command: str | None = None
     #: Shown when the user answers e.
     explanation: str = ""
-    #: For a note before a command: the typed line runs only after a yes.
+    #: Only a yes runs its command, even in auto mode; for a note before a command, the typed line.
     holds: bool = False
     #: Offered one by one after this one, for as long as each is accepted and succeeds.
     then: tuple[Action, ...] = ()

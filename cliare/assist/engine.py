@@ -150,7 +150,7 @@ class Assistant:
     def _apply(self, settings: Settings) -> None:
         earlier, skills = dict(self._skills), {}
         for name, place in self._installed.items():
-            if name not in settings.inactive:
+            if settings.is_active(name):
                 skills[name] = earlier.pop(name) if name in earlier else self._started(name, place)
         self._skills = skills
         for host in earlier.values():

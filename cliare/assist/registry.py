@@ -24,6 +24,7 @@ SKILLS = {
     "gitbot": "cliare.assist.skills.gitbot:Gitbot",
     "nlc2cmd": "cliare.assist.skills.nlc2cmd:Nlc2cmd",
     "examples": "cliare.assist.skills.examples:Examples",
+    "llm": "cliare.assist.skills.llm:Llm",
 }
 ORCHESTRATORS = {
     "max": "cliare.assist.orchestrators.highest:Highest",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+import re
 import stat
 import tomllib
 from collections.abc import Iterator, Mapping, MutableMapping
@@ -22,7 +23,21 @@ LARGEST = 64 * 1024
 LONGEST_DEADLINE = 600
 #: Seconds. `command` is for the events that every command has: before it, and after a success.
 DEADLINES = {"command": 0.05, "failure": 1.0, "question": 20.0}
-_KEYS = ("version", "inactive", "auto", "orchestrator", "options", "deadlines")
+_KEYS = ("version", "inactive", "auto", "orchestrator", "options", "deadlines", "llm")
+#: With no place for a password or a query, since a key is never stored.
+_URL = re.compile(r"https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?(?:/[\w./~%-]*)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """An OpenAI-compatible server, for the skill `llm`."""
+
+    url: str = ""
+    model: str = ""
+    #: The variable that holds the key.
+    key_env: str = ""
+    #: Seconds for a line and its repair together.
+    timeout: float = 15
 
 
 @dataclass(frozen=True)
@@ -33,6 +48,10 @@ class Settings:
     #: By orchestrator, so that trying another one loses nothing.
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     deadlines: Mapping[str, float] = field(default_factory=DEADLINES.copy)
+    llm: Endpoint | None = None
+
+    def is_active(self, skill: str) -> bool:
+        return skill not in self.inactive and (skill != "llm" or self.llm is not None)
 
 
 def settings_file() -> Path:
@@ -118,11 +137,27 @@ def _checked(given: dict[str, Any]) -> Settings:
     _require(isinstance(deadlines, dict), "deadlines must be a table, headed [deadlines]")
     _only(deadlines, tuple(DEADLINES), "deadlines.")
     for name, seconds in deadlines.items():
-        _require(
-            type(seconds) in (int, float) and 0 < seconds <= LONGEST_DEADLINE,
-            f"deadlines.{name} must be a number of seconds above 0 and up to {LONGEST_DEADLINE}",
-        )
-    return Settings(tuple(inactive), auto, orchestrator, options, DEADLINES | deadlines)
+        _require_seconds(seconds, f"deadlines.{name}")
+    llm = endpoint_from(given["llm"]) if "llm" in given else None
+    return Settings(tuple(inactive), auto, orchestrator, options, DEADLINES | deadlines, llm)
+
+
+def endpoint_from(table: Any) -> Endpoint:
+    """Raises ValueError, which quotes no value, since a key may have been given by mistake."""
+    _require(isinstance(table, dict), "llm must be a table, headed [llm]")
+    _only(table, ("url", "model", "key_env", "timeout"), "llm.")
+    llm = Endpoint(**table)
+    _require(_URL.fullmatch(str(llm.url)), "llm.url must be like http://localhost:11434/v1")
+    _require(isinstance(llm.model, str) and llm.model, "llm.model must name a model")
+    is_a_name = re.fullmatch(r"([A-Z_][A-Z0-9_]*)?", str(llm.key_env))
+    _require(is_a_name, "llm.key_env must be the name of a variable, such as MY_KEY, not the key")
+    _require_seconds(llm.timeout, "llm.timeout")
+    return llm
+
+
+def _require_seconds(seconds: Any, name: str) -> None:
+    fits = type(seconds) in (int, float) and 0 < seconds <= LONGEST_DEADLINE
+    _require(fits, f"{name} must be a number of seconds above 0 and up to {LONGEST_DEADLINE}")
 
 
 def _only(table: Mapping[str, Any], keys: tuple[str, ...], prefix: str) -> None:
@@ -130,6 +165,6 @@ def _only(table: Mapping[str, Any], keys: tuple[str, ...], prefix: str) -> None:
         _require(key in keys, f"{prefix}{key} is not a setting; there are {', '.join(keys)}")
 
 
-def _require(holds: bool, otherwise: str) -> None:
+def _require(holds: object, otherwise: str) -> None:
     if not holds:
         raise ValueError(otherwise)

@@ -43,7 +43,7 @@ def test_a_shape_explains_a_program_that_has_no_page(explain, learn, notes):
     assert explain("`nice notes show 1 --help 2>/dev/null; notes lsit`")[1:] == [
         "nice: not known",
         "notes show: Show one note",
-        "  --help: show this help message and exit",
+        "  --help: Print help",
         "  operands: 1",
         "2>/dev/null: discards the errors",
         "notes list: List the notes",

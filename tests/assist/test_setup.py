@@ -46,7 +46,7 @@ def test_only_a_changed_program_is_scanned_again(assist, starter, tmp_path):
 def test_a_failure_stops_nothing_else(assist, starter, notes, tmp_path):
     starter += [str(tmp_path / "gone"), str(notes)]
     done = assist("setup", "--tldr", tmp_path / "absent.zip")
-    assert (done.code, done.stderr.count("Error: ")) == (2, 2)
+    assert (done.code, done.stderr.count("Error: ")) == (3, 2)
     assert (store.names(), man.INDEX.exists()) == (["notes"], True)
     assert RC_LINE in done.stdout
 

@@ -14,7 +14,7 @@ from cliare.terminal.streams import print_result
 
 _ORDER = (
     *("setup", "init", "ask", "fix", "learn", "index"),
-    *("skills", "activate", "deactivate", "orchestrate", "status", "stop"),
+    *("skills", "activate", "deactivate", "orchestrate", "llm", "status", "stop"),
 )
 
 

@@ -12,7 +12,14 @@ from cliare.assist import registry
 from cliare.assist.api import Orchestrator, Skill
 from cliare.assist.commands.answering import print_notices
 from cliare.assist.notices import notify
-from cliare.assist.settings import Settings, editing, load_settings, settings_file
+from cliare.assist.settings import (
+    Endpoint,
+    Settings,
+    editing,
+    endpoint_from,
+    load_settings,
+    settings_file,
+)
 from cliare.assist.worker import load_failure, one_line
 from cliare.model import folders
 from cliare.model.errors import InputError
@@ -31,9 +38,9 @@ command = registrar(app, "cliare assist")
 @command("skills", "skills --format json")
 def skills(output: FormatOption = Format.TEXT) -> None:
     """List the skills, and say which are active."""
-    inactive = _settings().inactive
+    is_active = _settings().is_active
     found = [
-        {"name": name, "active": name not in inactive, **_about(place, Skill, name not in inactive)}
+        {"name": name, "active": is_active(name), **_about(place, Skill, is_active(name))}
         for name, place in registry.skills().items()
     ]
     print_notices()
@@ -47,6 +54,8 @@ def skills(output: FormatOption = Format.TEXT) -> None:
 @command("activate tips")
 def activate(names: SkillNames) -> None:
     """Turn skills on."""
+    if "llm" in names and load_settings().llm is None:
+        raise InputError("llm has no endpoint yet. Run: cliare assist llm URL MODEL")
     _set_active(names, True)
 
 
@@ -120,6 +129,33 @@ def orchestrate(
         _table([(entry["name"], _said(entry)) for entry in known])
 
 
+@command("llm http://localhost:11434/v1 qwen3", "llm https://example.com/v1 big --key-env MY_KEY")
+def llm(
+    url: Annotated[str, typer.Argument(metavar="URL", help="An OpenAI-compatible endpoint.")],
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="Its name at that endpoint.")],
+    key_env: Annotated[
+        str, typer.Option(metavar="NAME", help="The variable that holds the key.")
+    ] = "",
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="How long to wait for the model.")
+    ] = Endpoint.timeout,
+) -> None:
+    """Send your questions to a language model too."""
+    table = {"url": url, "model": for_terminal(model), "key_env": key_env, "timeout": timeout}
+    try:
+        endpoint_from(table)
+    except ValueError as error:
+        raise InputError(f"{error}.") from None
+    with editing() as document:
+        document["llm"] = table
+    _set_active(["llm"], True)
+    print_result(
+        f"Each question now goes to {url}, without credentials in known forms, and with the names "
+        "of your system and shell and parts of your learned programs' help.\n"
+        "To stop that: cliare assist deactivate llm"
+    )
+
+
 @command("status", "status --format json")
 def status(output: FormatOption = Format.TEXT) -> None:
     """Show the daemon, the settings and the learned programs."""
@@ -127,7 +163,7 @@ def status(output: FormatOption = Format.TEXT) -> None:
     from cliare.library import store as library
 
     daemon, settings, programs = client.status(), _settings(), library.names()
-    active = [name for name in registry.skills() if name not in settings.inactive]
+    active = list(filter(settings.is_active, registry.skills()))
     files = {
         "settings": str(settings_file()),
         "data": str(folders.data_folder()),

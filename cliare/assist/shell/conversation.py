@@ -191,7 +191,7 @@ class Conversation:
         unfilled = placeholders(command)
         if unfilled:
             verdict = yield from offer.ask(terminal, "Edit it, to fill it in?")
-        elif not risky and self._may_run_unasked(coming):
+        elif not (risky or offer.action.holds) and self._may_run_unasked(coming):
             terminal.say(["Running it, since it only reads and auto mode is on."])
             verdict = "yes"
         else:
