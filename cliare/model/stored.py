@@ -31,6 +31,13 @@ class UserVetRules(VetRules):
     aliases: dict[str, str] = Field(default_factory=dict)
 
 
+class LlmEndpoint(Table):
+    url: str
+    model: str
+    key_env: str = ""
+    timeout: float | None = None
+
+
 class AssistSettings(Table):
     """The user's assist.toml."""
 
@@ -40,6 +47,7 @@ class AssistSettings(Table):
     orchestrator: str | None = None
     options: dict[str, dict[str, Any]] = Field(default_factory=dict)
     deadlines: dict[Literal["command", "failure", "question"], float] = Field(default_factory=dict)
+    llm: LlmEndpoint | None = None
 
 
 class BanditArm(Part):

@@ -5,17 +5,20 @@ import os
 import re
 import shutil
 import tomllib
+from dataclasses import fields
 from pathlib import Path
 
 import jsonschema
 import pytest
 
 from cliare.accuracy.suite import read_suite
+from cliare.assist.settings import Endpoint, Settings
 from cliare.fleet.manifest import load_manifest
 from cliare.gate.policy import load_policy
 from cliare.model.data import data_folder
 from cliare.model.printed import Replies
 from cliare.model.schemas import FORMATS, schema_text
+from cliare.model.stored import AssistSettings, LlmEndpoint
 from cliare.vetting.rules import Rules, user_file
 from cliare.vetting.words import Value
 from tests.printed import printed
@@ -99,6 +102,11 @@ def test_the_commands_read_the_samples_of_what_people_write(fixtures, tmp_path, 
     shutil.copy(written / "vet-rules.toml", user_file())
     rules = Rules([])
     assert rules.ruling(rules.unaliased([Value("git"), Value("st")])).decision == "allow"
+
+
+def test_the_assistants_settings_have_the_keys_of_their_schema():
+    assert {"version", *(key.name for key in fields(Settings))} == {*AssistSettings.model_fields}
+    assert {key.name for key in fields(Endpoint)} == {*LlmEndpoint.model_fields}
 
 
 def test_what_the_commands_print_fits_its_schema(cliare, notes, tmp_path, monkeypatch):
