@@ -1,6 +1,6 @@
 """Sets out canaries, lets fixtures/hostile/act loose on them at each level, and prints JSON.
 
-It is a script, needing only the standard library, so that the tests can run it as another user.
+It is a script, needing only chardet, so that the tests can run it as another user.
 """
 
 import glob

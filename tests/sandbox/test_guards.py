@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import chardet
 import pytest
 
 import cliare
@@ -68,6 +69,9 @@ def trials(request, hostile):
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         os.chmod(folder, 0o755)
         shutil.copytree(Path(cliare.__file__).parent, f"{folder}/cliare")
+        # Without its compiled modules, chardet runs under any Python.
+        compiled = shutil.ignore_patterns("*.so")
+        shutil.copytree(Path(chardet.__file__).parent, f"{folder}/chardet", ignore=compiled)
         driver = shutil.copy(Path(__file__).with_name("canaries.py"), folder)
         act = shutil.copy(hostile / "act", folder)
         environment = {"PATH": os.defpath, "HOME": "/nonexistent"}
