@@ -3,19 +3,31 @@ from pathlib import Path
 import pytest
 
 from cliare.accuracy.grading import grade_shape
-from cliare.accuracy.suite import Member, read_suite
-from cliare.model.saved import SavedScan
+from cliare.accuracy.suite import Member
+from cliare.infer.inference import infer
+from cliare.model.saved import EVIDENCE, SavedScan
+from cliare.model.score_model import DEFAULT_MODEL, load_model
 from cliare.model.settings import Settings
+from cliare.model.shape import Shape
 from cliare.model.truth import load_truth
-from cliare.report.summary import summary_markdown
-from cliare.scanning.engine import Scan
+from cliare.scanning.replay import recall
+from tests.accuracy.recorded import CASES, recorded, scan_deeply
 
-CASES = read_suite(Path(__file__).parents[2] / "fixtures" / "dialects")
+pytestmark = pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
+def misses(shape: Shape, case: Member) -> list[str]:
+    return [str(miss) for miss in grade_shape(shape, load_truth(case.truth)).misses]
+
+
+@pytest.mark.slow
 def test_a_deep_scan_has_no_miss(case: Member, tmp_path: Path) -> None:
-    settings = Settings(profile="deep", out=str(tmp_path), jobs=2)
-    Scan([str(case.program)], settings).run(summary_markdown)
-    grade = grade_shape(SavedScan(tmp_path).shape, load_truth(case.truth))
-    assert [str(miss) for miss in grade.misses] == []
+    scan_deeply(case, tmp_path)
+    assert misses(SavedScan(tmp_path).shape, case) == []
+
+
+def test_its_recorded_log_has_no_miss(case: Member, tmp_path: Path) -> None:
+    assert case.id in recorded(), "run: python -m tests.accuracy.recorded"
+    (tmp_path / EVIDENCE).write_text(recorded()[case.id])
+    facts = recall(SavedScan(tmp_path), Settings())
+    assert misses(infer(facts, load_model(DEFAULT_MODEL)).shape, case) == []
