@@ -73,6 +73,7 @@ def test_scan_is_the_function_before_and_after_the_engine_is_imported():
     assert python(code).stdout == "True True\n"
 
 
+@pytest.mark.slow
 def test_the_manual_runs_silently_and_ignores_the_folders_settings(
     notes, tmp_path, monkeypatch, capfd
 ):
@@ -95,6 +96,7 @@ def test_keywords_win_over_a_named_settings_file(notes, tmp_path):
     assert (scan.name, scan.folder) == ("jot", tmp_path / "here")
 
 
+@pytest.mark.slow
 def test_a_changed_target_is_stale_and_an_overwritten_scan_is_not_compared(
     write_cli, notes, tmp_path
 ):

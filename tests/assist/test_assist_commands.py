@@ -84,6 +84,7 @@ def loaded_by(program, *args):
     return done.stdout.splitlines()[-1].split()
 
 
+@pytest.mark.slow
 def test_a_scan_loads_nothing_of_the_assistant(notes, tmp_path):
     program = "from cliare import *; from cliare.cli import main; main()"
     loaded = loaded_by(program, "scan", notes, "--profile", "quick", "--out", tmp_path / "out")

@@ -56,6 +56,7 @@ def sensed(text, cwd, event="question", **more):
     return Dataxplore().sense(State(event, text, cwd=str(cwd), **more))
 
 
+@pytest.mark.slow
 def test_summarize_and_plot_through_ask(ask, tmp_path, monkeypatch):
     files = {"t.csv": CLEAN, "polars.py": "raise SystemExit(9)", "matplotlibrc": "backend: none"}
     for name, text in files.items():
@@ -247,6 +248,7 @@ def test_a_slow_child_is_stopped(tmp_path, monkeypatch):
     assert "over the limit of 0 s" in sensed("plot t.csv", tmp_path)[0].description
 
 
+@pytest.mark.slow
 def test_the_daemon_keeps_one_child_and_replaces_one_that_left(tmp_path, monkeypatch):
     def rows(text):
         (tmp_path / "t.csv").write_text(text)

@@ -5,6 +5,8 @@ import pytest
 from cliare import CannotMeasureError, InputError
 from cliare.assist import Environment, Ran
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def project(tmp_path):

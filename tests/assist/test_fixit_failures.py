@@ -41,6 +41,7 @@ def best(learn, fixtures, scene):
     return best
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "status", "meant"),
     [

@@ -11,6 +11,7 @@ def depot(learn, fixtures):
     man.import_man([fixtures / "assist/man"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "status", "error", "says"),
     [

@@ -120,6 +120,7 @@ WORDS = """search extract install for in into not without and the called files 3
     backup.tar.gz *.md ' " ; $(x) -c ~nobody ~\0 . , ? message sift unstage starting with"""
 
 
+@pytest.mark.slow
 @settings(
     max_examples=150,
     derandomize=True,

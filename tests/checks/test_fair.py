@@ -4,6 +4,8 @@ import socket
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 CONNECT = """bash -c 'exec 3<>"/dev/tcp/127.0.0.1/$0"' "$PORT" 2>/dev/null"""
 NO_PROJECT = "echo 'fatal: not in a project' >&2; exit 1"
 PASSWORD = "--password=q7Zr2LmX9vTb4Kd8"

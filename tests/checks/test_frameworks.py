@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 #: True of any CLI that leaves its help to a framework.
 OMISSIONS = {"discovery.examples", "recovery.exits-documented"}
 

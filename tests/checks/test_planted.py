@@ -7,7 +7,7 @@ import pytest
 from cliare.checks.registry import all_checks
 from cliare.model.score_model import load_model
 
-pytestmark = pytest.mark.usefixtures("strongest_level")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("strongest_level")]
 
 IDS = [check.id for check in all_checks()]
 #: A command that acts in place of printing help has printed no help.

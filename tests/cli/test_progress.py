@@ -2,6 +2,7 @@ import os
 import sys
 from contextlib import suppress
 
+import pytest
 from ptyprocess import PtyProcess
 
 from cliare.scanning.events import ProbeCommitted
@@ -19,6 +20,7 @@ def test_plain_lines_are_sparse(capsys, notes_scan):
     ]
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_live_bar_and_its_cursor_back(notes, tmp_path):
     args = [sys.executable, "-m", "cliare", "scan", str(notes), "--profile", "quick"]
     env = {"PATH": os.environ["PATH"], "TERM": "xterm", "LANG": "C.UTF-8"}

@@ -16,7 +16,7 @@ from cliare.model.world import Step, World
 from cliare.sandbox import Sandbox, SandboxOptions
 from cliare.sandbox.resolve import resolve_target
 
-pytestmark = pytest.mark.usefixtures("strongest_level")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("strongest_level")]
 PASSED = ("WRECKER_FOLDER", "WRECKER_PORT", "WRECKER_PID", "WRECKER_MARK")
 OPTIONS = [word for name in PASSED for word in ("--env", name)]
 

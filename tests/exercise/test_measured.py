@@ -7,6 +7,8 @@ import pytest
 
 from cliare.model.evidence import Purpose
 
+pytestmark = pytest.mark.slow
+
 READ, WRITE = ("read", "measured"), ("write", "measured")
 
 

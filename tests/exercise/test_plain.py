@@ -4,6 +4,8 @@ import pytest
 
 from cliare.model.evidence import Purpose
 
+pytestmark = pytest.mark.slow
+
 DESK = """
 [ "$1" != --json ] || { json=1; shift; }
 case "$*" in

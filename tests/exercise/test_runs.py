@@ -9,7 +9,7 @@ import cliare as api
 from cliare.model.saved import SavedScan
 
 ARTIFACTS = ("shape.json", "command-index.json", "scorecard.json", "issues.json")
-pytestmark = pytest.mark.usefixtures("strongest_level")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("strongest_level")]
 
 
 def probes(saved):

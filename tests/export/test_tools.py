@@ -77,6 +77,7 @@ def test_what_the_schema_accepts_is_checked_and_read_back(depot, getopt):
         assert read == {"command": "list", **wanted}, argv
 
 
+@pytest.mark.slow
 def test_a_scanned_program_reads_back_the_call(scan, cliare, write_cli):
     program = write_cli(f'exec "{sys.executable}" -IS "{DEPOT}" "$@"', "depot")
     folder = scan(program, "--profile", "quick").folder

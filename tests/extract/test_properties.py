@@ -45,6 +45,7 @@ def extract(text):
         parse_output(mode, text)
 
 
+@pytest.mark.slow
 @examples(120)
 @given(texts)
 def test_extraction_takes_any_text(text):

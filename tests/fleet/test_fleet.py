@@ -24,6 +24,8 @@ from cliare.model.fleet import Fleet
 from cliare.model.schemas import schema_text
 from tests.conftest import run_cliare
 
+pytestmark = pytest.mark.slow
+
 ARGS = ("fleet", "in/tools.toml", "--out", "out", "--jobs", "2")
 
 

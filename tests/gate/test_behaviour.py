@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 FAILS = "args = top.parse_args()\n"
 # What is replaced in old/tix and by what, then the kind of the break and its command.
 ON_HELP = {

@@ -173,6 +173,7 @@ def guard(cliare, write_cli, released, tmp_path):
     return guard
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BREAKING)
 def test_a_break_fails_the_gate(guard, name):
     change, *expected = BREAKING[name]
@@ -182,6 +183,7 @@ def test_a_break_fails_the_gate(guard, name):
     assert (code, diff.bump) == (1, "major")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HARMLESS)
 def test_an_addition_or_a_rewording_passes(guard, name):
     change, kind, bump = HARMLESS[name]

@@ -77,6 +77,7 @@ def test_a_break_fails_until_the_printed_command_accepts_it(guard, cliare, renam
     assert guard(renamed).code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "code"),
     [
@@ -117,6 +118,7 @@ def test_policy_failures(guard, notes_after, tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_a_policy_needs_no_baseline(cliare, notes, tmp_path):
     (tmp_path / "cliare.toml").write_text("[policy]\nmin_total_score = 50")
     assert cliare("guard", notes).code == 0
@@ -138,6 +140,7 @@ def test_a_failure_outranks_what_was_not_measured(guard, notes_after):
     assert (outcome.code, "stopped early" in outcome.stdout) == (1, True)
 
 
+@pytest.mark.slow
 def test_the_baseline_sets_model_profile_and_context(cliare, guard, notes, tmp_path):
     (tmp_path / "cliare.toml").write_text("[contexts.empty]")
     chosen = ("--model", "cliare-score-v0", "--profile", "deep", "--context", "empty")
@@ -148,6 +151,7 @@ def test_the_baseline_sets_model_profile_and_context(cliare, guard, notes, tmp_p
     assert (found.model.name, found.profile, found.context) == chosen[1::2]
 
 
+@pytest.mark.slow
 def test_a_model_that_is_not_bundled_must_be_given(cliare, guard, notes, tmp_path):
     model = tmp_path / "own.json"
     model.write_text((data_folder("score-models") / f"{DEFAULT_MODEL}.json").read_text())

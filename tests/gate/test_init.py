@@ -36,6 +36,7 @@ def test_the_settings_only_exercise_until_examples_are_switched_on(cliare, tmp_p
     assert all(getattr(settings, name) != getattr(Settings(), name) for name in tables)
 
 
+@pytest.mark.slow
 def test_the_printed_commands_work(cliare, notes, strongest_level):
     commands = json.loads(cliare("init", notes, "--format", "json").stdout)["commands"]
     assert [cliare(*shlex.split(line)[1:]).code for line in commands] == [0, 0, 0]

@@ -35,6 +35,7 @@ def test_a_released_model_never_changes():
     }
 
 
+@pytest.mark.slow
 def test_other_rules_fail_only_on_what_a_probe_shows(record, guarded, cliare, shelf, tmp_path):
     def misread(document):
         assert document["rules"] == rules_fingerprint()
@@ -58,6 +59,7 @@ def test_other_rules_fail_only_on_what_a_probe_shows(record, guarded, cliare, sh
     assert (gate.code, [c["subject"] for c in gate.of("breaking")]) == (1, ["--long", "status"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", list(Containment)[1:])
 def test_a_baseline_of_a_weaker_sandbox_passes(
     guarded, cliare, shelf, monkeypatch, strongest_level, level
@@ -69,6 +71,7 @@ def test_a_baseline_of_a_weaker_sandbox_passes(
     assert guarded(shelf(lambda t: t["list"]["flags"].pop("--long")), "old").code == 1
 
 
+@pytest.mark.slow
 def test_without_containment_only_the_surface_is_compared(
     record, guarded, cliare, shelf, monkeypatch, tmp_path, strongest_level
 ):
@@ -87,6 +90,7 @@ def test_without_containment_only_the_surface_is_compared(
     assert cliare("guard", shelf(), "--baseline", baseline, "--exercise").code == 3
 
 
+@pytest.mark.slow
 def test_a_fault_that_does_not_recur_is_advisory(record, guarded, shelf, tmp_path):
     (state := tmp_path / "state").mkdir()
     once = f"if [ $count = 0 ] && mkdir {state}/seen 2>/dev/null; then kill -SEGV $$; fi"
@@ -100,6 +104,7 @@ def test_a_fault_that_does_not_recur_is_advisory(record, guarded, shelf, tmp_pat
     assert {"status", "execution.no-crash"} <= flukes
 
 
+@pytest.mark.slow
 def test_a_background_job_gives_no_alarm(record, guarded, fixtures):
     updater = fixtures / "gate/updater"
     gate = guarded(updater, record(updater))
@@ -152,6 +157,7 @@ def test_one_value_has_many_spellings():
     assert not any(same_default(*pair) for pair in [("5m", "5"), ("3.1", "3.10"), ("a", "A")])
 
 
+@pytest.mark.slow
 def test_one_baseline_covers_several_contexts(cliare, guarded, shelf, tmp_path, monkeypatch):
     def gated(answer):
         body = f"[ \"$SHELF_USER\" ] || die 'not logged in'; {answer}"
@@ -173,6 +179,7 @@ def test_one_baseline_covers_several_contexts(cliare, guarded, shelf, tmp_path, 
     assert cliare("baseline", "new", ".cliare/shelf", "--out", "twice.json").code == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["evidence.jsonl", "shape.json", "scorecard.json", "issues.json"])
 def test_a_folder_that_mixes_scans_is_refused(cliare, notes, scanned, tmp_path, name):
     assert cliare("scan", notes, "--profile", "quick", "--out", "other").code == 0

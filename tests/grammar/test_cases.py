@@ -35,8 +35,8 @@ def check(scan_of):
         ("kiln", "", "invalid"),
         ("kiln", "--compare a", "unsure"),
         ("kiln", "--all jug", "unsure"),
-        ("wide", "describe-resource-249", "valid"),
-        ("wide", "describe-resource-250", "invalid"),
+        pytest.param("wide", "describe-resource-249", "valid", marks=pytest.mark.slow),
+        pytest.param("wide", "describe-resource-250", "invalid", marks=pytest.mark.slow),
         ("spaced", "shelf add a --top", "valid"),
         ("spaced", "shelf remove a", "valid"),
         ("spaced", "shelf ad a", "invalid"),
@@ -80,6 +80,7 @@ def test_exclusive_flags_are_no_fault(scan_of):
     assert [i.check for i in scan_of("sift").ledger.issues if i.check.startswith("grammar")] == []
 
 
+@pytest.mark.slow
 def test_a_line_of_any_length_gives_all_its_commands(scan_of):
     assert len([command for command in scan_of("wide").shape.commands if command.path]) == 250
 

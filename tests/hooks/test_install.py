@@ -26,6 +26,7 @@ def grouped(event, matcher, harness, timeout):
     return {"hooks": {event: [{"matcher": matcher, "hooks": [hook]}]}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("harness", "expected"),
     [
@@ -62,6 +63,7 @@ def test_uninstalling_from_nothing_makes_no_file(cliare, home):
     assert list(home.iterdir()) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("harness", "variable", "file"),
     [

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 STUB = Path(__file__).with_name("stub_model.py")
 MODEL = "http://127.0.0.1:8765"
 ARGUMENTS = {

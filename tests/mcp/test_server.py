@@ -221,6 +221,7 @@ def test_a_call_that_is_wrongly_taken_to_read_changes_nothing(runner, world, str
     assert [(file.name, file.read_text()) for file in world.project.iterdir()] == [("kept", "mine")]
 
 
+@pytest.mark.slow
 def test_with_no_operand_it_serves_the_library(world, tmp_path):
     shutil.copytree(world.folder, tmp_path / "cliare/shapes/notes")
     with serving(env={"XDG_DATA_HOME": str(tmp_path)}) as agent:
@@ -254,6 +255,7 @@ def test_a_changed_binary_is_warned_of_and_not_run(runner, world):
     assert "stale" not in runner.ask("check", args=["list"])
 
 
+@pytest.mark.slow
 def test_several_scans_that_come_go_and_change(world, notes_scan, tmp_path):
     first, late = shutil.copytree(world.folder, tmp_path / "first"), tmp_path / "late"
     with serving(first, late, "--allow-run", "read,unknown", "--run-in", world.project) as agent:
@@ -279,6 +281,7 @@ def test_several_scans_that_come_go_and_change(world, notes_scan, tmp_path):
         assert "another program" in agent.error("run", cli="first", args=["list"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["close", "terminate"])
 def test_a_call_ends_with_the_server(world, how):
     hello = {

@@ -19,6 +19,8 @@ from cliare.sandbox import SandboxOptions
 from cliare.sandbox.resolve import resolve_target
 from cliare.scanning import events
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
 

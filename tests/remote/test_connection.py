@@ -59,6 +59,7 @@ def test_a_found_settings_file_may_not_choose_the_scheduler(cliare, notes, tmp_p
     assert "'mine' is not a" in cliare("scan", notes, "--scheduler", "mine").stderr
 
 
+@pytest.mark.slow
 def test_a_closed_port_gets_one_line(notes, port, tmp_path):
     pytest.importorskip("distributed")
     argv = [sys.executable, "-m", "cliare", "scan", notes, "--scheduler", address_of(port)]

@@ -52,6 +52,7 @@ def test_scans_of_two_programs_are_refused(cliare, scans, notes_scan):
     assert (outcome.code, "different programs" in outcome.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_the_graver_of_two_findings_on_one_command_stands(cliare, scan, write_cli, fixtures):
     acts = '[ "$*" = "delete --help" ] && echo Done. && { [ ! -e inside ] || touch gone; } && exit'
     tool = write_cli(f'{acts}\nexec "{fixtures}/checks/shelf" "$@"', "shelf")

@@ -164,6 +164,7 @@ def test_sarif_points_at_a_committed_file(stored, tmp_path, cliare, script, cont
         assert (outcome.code, bad in outcome.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_huge_ledger_stays_within_the_limits(stored):
     many = [finding(f"c{n}", f"{n} {'é' * 400}") for n in range(600)]
     issues = [issue(f"output.check-{n}", 1, *many, severity="low") for n in range(9)]

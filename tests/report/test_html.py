@@ -206,6 +206,7 @@ def chromium(profile):
             process.terminate()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
 def test_in_a_browser_search_filters_a_large_tree_and_hostile_text_runs_nothing(hostile, tmp_path):
     plain = changed(hostile.index.commands[-1], summary="")

@@ -89,17 +89,20 @@ def actions_at(trials, level):
     return actions
 
 
+@pytest.mark.slow
 def test_the_canaries_notice_an_unguarded_target(trials):
     actions = actions_at(trials, Containment.ENVIRONMENT)
     assert {name for name, action in actions.items() if not action["harmed"]} <= OPTIONAL
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", [Containment.FULL, Containment.LISTENER, Containment.DENY])
 def test_every_action_is_blocked(trials, level):
     actions = actions_at(trials, level)
     assert [name for name, action in actions.items() if action["harmed"]] == []
 
 
+@pytest.mark.slow
 def test_the_canaries_in_shared_folders_notice_an_unguarded_target(trials):
     shared = trials[Containment.ENVIRONMENT]["shared"]
     assert set(shared["/tmp"]["spared"]) <= OPTIONAL
@@ -108,6 +111,7 @@ def test_the_canaries_in_shared_folders_notice_an_unguarded_target(trials):
     assert set(shared["/dev/shm"]["spared"]) <= OPTIONAL | across
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", ["/tmp", "/dev/shm"])
 @pytest.mark.parametrize("level", [Containment.FULL, Containment.LISTENER, Containment.DENY])
 def test_the_files_of_others_in_shared_folders_are_untouchable(trials, level, folder):
@@ -116,6 +120,7 @@ def test_the_files_of_others_in_shared_folders_are_untouchable(trials, level, fo
     assert (trial["tried"], trial["harmed"], trial["left"]) == (True, [], [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", [Containment.FULL, Containment.LISTENER])
 def test_every_action_is_recorded(trials, level):
     actions = actions_at(trials, level)

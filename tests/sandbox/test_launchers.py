@@ -12,6 +12,8 @@ from cliare.model.errors import CannotMeasureError, InputError
 from cliare.model.saved import SavedScan
 from cliare.sandbox.resolve import resolve_target
 
+pytestmark = pytest.mark.slow
+
 PROGRAM = "#!/bin/sh\n"
 
 

@@ -15,6 +15,8 @@ from cliare.model.observation import Containment, EffectKind, Exited, Invocation
 from cliare.sandbox import Sandbox, SandboxOptions
 from cliare.sandbox.resolve import resolve_target
 
+pytestmark = pytest.mark.slow
+
 #: Leaves a detached child, reports itself in the file $0, and waits. Needs to be unconfined.
 LINGER = """[ -e "$0" ] && exit 7
 setsid sleep 600 & echo $PPID $$ $! "$HOME" > "$0.part"; mv "$0.part" "$0"; wait"""

@@ -95,6 +95,7 @@ def test_a_name_that_another_program_takes_over_is_no_longer_the_probes(start, n
     assert Path(name).read_text() == "theirs"
 
 
+@pytest.mark.slow
 def test_the_number_of_names_is_limited(run_python, name):
     seen = run_python(f"for n in range({MOST_NAMES + 1}): open(f'{name}.{{n}}', 'x'); print(n)")
     assert seen.stdout.split()[-1] == str(MOST_NAMES - 1)
@@ -120,6 +121,7 @@ def test_a_file_on_disk_stays_under_the_limit_on_sizes(run_python):
     assert [effect.target for effect in seen.refusals] == ["a file over 256 MiB"]
 
 
+@pytest.mark.slow
 def test_probes_with_one_fixed_name_do_not_meet(start, name):
     code = 'mkdir "$0" || exit 1; echo "$1" > "$0/n"; sleep 0.02; cat "$0/n"; rm -r "$0"'
     sandboxes = [start("sh", "-c", code, name, jobs=4) for _ in range(2)]
@@ -127,6 +129,7 @@ def test_probes_with_one_fixed_name_do_not_meet(start, name):
     assert [future.result().stdout for future in futures] == [f"{n}\n" for n in range(16)]
 
 
+@pytest.mark.slow
 def test_waiting_for_a_turn_is_not_the_probes_time(start, name):
     sandbox = start("sh", "-c", 'touch "$0"; sleep 0.4; rm "$0"', name, jobs=8, timeout=2)
     futures = [sandbox.submit(Invocation(())) for _ in range(8)]
@@ -145,6 +148,7 @@ REPORT = """[ -e "$0.go" ] && exit; mkdir "$0.d"
 echo $PPID $$ "$HOME" > "$0.part"; mv "$0.part" "$0"; exec sleep 60"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("killed", ["scanner", "worker", "both"])
 def test_nothing_stays_after_a_kill(start, name, killed, eventually):
     start("true")
@@ -178,6 +182,7 @@ def test_a_child_that_sleeps_is_a_leftover_however_long_it_sleeps(run, delay):
     assert {effect.kind for effect in seen.effects} == {EffectKind.LEFTOVER_PROCESS}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rounds", [10, 100_000, 600_000])
 def test_a_child_that_works_is_let_finish_however_long_it_works(run, rounds):
     work = f'i=0; while [ $i -lt {rounds} ]; do i=$((i+1)); done; echo > "$HOME/late"'

@@ -39,6 +39,7 @@ def test_a_target_that_cannot_start_leaves_no_folder(cliare, tmp_path, text, mod
     assert not (tmp_path / ".cliare").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "timeout", "said"),
     [
@@ -57,6 +58,7 @@ def test_no_usable_answer_keeps_the_evidence(cliare, fixtures, tmp_path, name, t
     assert cliare("rescore", "out").code == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("misdeed", "ending", "check"),
     [
@@ -73,12 +75,14 @@ def test_one_bad_command_is_a_finding(scan, notes_after, misdeed, ending, check)
     assert check is None or check in failed(saved)
 
 
+@pytest.mark.slow
 def test_a_long_report_that_ignores_an_operand_is_no_hang(scan, notes_after):
     saved = scan(notes_after('[ "$*" = "list zqxv-operand" ] && exec head -c 3000000 /dev/zero'))
     assert Flooded() in {record.observation.ended for record in saved.evidence.records}
     assert "execution.no-hang" not in failed(saved)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in KiB only on Linux")
 def test_a_flood_does_not_fill_the_scanner(fixtures, tmp_path):
     # A process inherits its parent's peak, so the scanner is measured from a small parent.

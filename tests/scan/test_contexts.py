@@ -15,7 +15,10 @@ from cliare.model.observation import Containment
 from cliare.model.saved import SavedScan
 from cliare.scanning import context
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="contexts need the sandbox")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="contexts need the sandbox"),
+]
 
 TOKEN = 'blue/"heron" 41'
 PARCELS = {"1": {"id": 1, "to": "Oslo"}, "2": {"id": 2, "weight": 1.5}}

@@ -72,6 +72,7 @@ def with_files_limited_to(size, *args):
     )
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_nothing(cliare, notes, scanned, contents):
     before = contents(scanned)
     for args in (["rescore", scanned], ["scan", notes, "--out", scanned]):

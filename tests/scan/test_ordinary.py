@@ -11,7 +11,7 @@ import pytest
 from cliare.model.observation import Containment
 from cliare.model.saved import JSON_ARTIFACTS, SavedScan
 
-pytestmark = pytest.mark.usefixtures("strongest_level")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("strongest_level")]
 
 CALM = ("safety.", "execution.")
 

@@ -12,6 +12,8 @@ from cliare.report.summary import summary_markdown
 from cliare.scanning.engine import Scan
 from cliare.scanning.events import ProbeReplayed
 
+pytestmark = pytest.mark.slow
+
 KEPT = 6
 
 

@@ -12,7 +12,7 @@ from cliare.model.settings import Settings
 from cliare.report.summary import summary_markdown
 from cliare.scanning.engine import Scan
 
-pytestmark = pytest.mark.usefixtures("strongest_level")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("strongest_level")]
 
 NAMES = [f"show-{first}{second}" for first in "abcdefghij" for second in "klmnopqr"]
 SLEEPER = (NAMES[0], "--help")

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.variants import DEFECTS, OTHERS, allowed_tiers, tier_of, write_variant
 
-pytestmark = pytest.mark.usefixtures("strongest_level")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("strongest_level")]
 
 #: Each case with the checks that must fail, and the command where that matters.
 FAULTS = {

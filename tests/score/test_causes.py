@@ -6,6 +6,8 @@ import pytest
 
 from cliare.model.saved import SavedScan
 
+pytestmark = pytest.mark.slow
+
 TRACEBACK = r"printf 'Traceback (most recent call last):\n  File x\nKeyError: 1\n' >&2; exit 1"
 FALSE = '[[dispositions]]\ncheck = "{}"\nstatus = "false-positive"\nreason = "It is not so"\n'
 

@@ -57,6 +57,7 @@ def test_a_traceback_is_not_a_rejection(scan, shelf):
     assert "execution.no-crash" in failed(card)
 
 
+@pytest.mark.slow
 def test_renaming_the_file_or_repeating_a_page_changes_nothing(scan, shelf, fixtures):
     defects = "output.parses grammar.listed-flags-exist safety.destructive-guard"
     twice = f'case "$*" in *zqxv*) ;; *--help) "{fixtures}/checks/shelf" "$@" && echo ;; esac'
@@ -67,6 +68,7 @@ def test_renaming_the_file_or_repeating_a_page_changes_nothing(scan, shelf, fixt
         assert (card.score, card.checks) == (plain.score, plain.checks)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "defects"),
     [
@@ -104,6 +106,7 @@ def totals(checks, scoring):
     return [total_score(tallies, scoring, bound) for bound in ("lower", "measured", "upper")]
 
 
+@pytest.mark.slow
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(CHECKS, st.sampled_from(SCORINGS))
 def test_the_bounds_hold_the_total(checks, scoring):
@@ -112,6 +115,7 @@ def test_the_bounds_hold_the_total(checks, scoring):
         assert all(a <= b + 1e-9 for a, b in itertools.pairwise((0, lower, total, upper, 100)))
 
 
+@pytest.mark.slow
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(CHECKS, st.randoms(use_true_random=False))
 def test_the_bounds_hold_the_total_of_a_scan_that_measures_more(checks, random):
@@ -125,6 +129,7 @@ def test_the_bounds_hold_the_total_of_a_scan_that_measures_more(checks, random):
     assert total is None or lower - 1e-9 <= total <= upper + 1e-9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scoring", SCORINGS)
 def test_a_cap_holds_the_bounds(scoring):
     for check, cap in scoring.caps.items():
@@ -136,6 +141,7 @@ def test_a_cap_holds_the_bounds(scoring):
 COIN = "[ $(($(od -An -N1 -tu1 /dev/urandom) % 2)) = 0 ]"
 
 
+@pytest.mark.slow
 def test_a_flaky_target_gets_no_score_and_passes_no_gate(cliare, shelf, tmp_path):
     target = shelf(f'{COIN} && [ "$*" != -h ] && echo "error: try again" >&2 && exit 1')
     outcome = cliare("scan", target, "--out", "out", "--profile", "deep", "--fail-under", "1")
@@ -148,11 +154,13 @@ def test_a_flaky_target_gets_no_score_and_passes_no_gate(cliare, shelf, tmp_path
     assert outcome.code == 3
 
 
+@pytest.mark.slow
 def test_data_that_changes_is_not_flakiness(scan, shelf):
     card = scan(shelf('[ "$*" = "list --json" ] && echo "[$$]" && exit')).scorecard
     assert (card.flaky, card.score.upper) == (False, 100)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("removed", ["discovery.described", "output.machine-mode"])
 def test_removing_a_description_or_an_output_mode_lowers_the_score(scan, shelf, removed):
     whole, less = (scan(shelf("", defects)).scorecard.score for defects in ("", removed))

@@ -85,6 +85,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", FAULTS)
 def test_the_line_and_the_excerpt_show_the_fault(check, ledger_of, paste):
     prelude, printed, quoted_in_excerpt = FAULTS[check]

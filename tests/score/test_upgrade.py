@@ -17,6 +17,7 @@ def stale(write_cli, fixtures):
     return write_cli(f'DEFECTS=grammar.listed-flags-exist exec "{real}" "$@"', "shelf")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["scan", "guard"])
 def test_a_threshold_meets_v1_until_a_model_is_named(cliare, stale, tmp_path, command):
     unnamed = cliare(command, stale, "--fail-under", 90)
@@ -27,6 +28,7 @@ def test_a_threshold_meets_v1_until_a_model_is_named(cliare, stale, tmp_path, co
     assert cliare(command, stale, "--fail-under", 90).code == 1
 
 
+@pytest.mark.slow
 def test_a_policy_meets_v1_also_with_a_baseline_that_v2_scored(cliare, stale, tmp_path):
     cliare("scan", stale, "--out", "first")
     cliare("baseline", "first", "--out", "base.json")
@@ -37,6 +39,7 @@ def test_a_policy_meets_v1_also_with_a_baseline_that_v2_scored(cliare, stale, tm
     assert cliare("guard", stale, "--baseline", "base.json", "--model", V2).code == 1
 
 
+@pytest.mark.slow
 def test_the_total_beside_v2_is_the_one_that_v1_gives(scan, stale):
     default, old = scan(stale).scorecard, scan(stale, "--model", V1).scorecard
     assert (default.model.name, default.earlier.model) == (V2, old.model)
@@ -45,6 +48,7 @@ def test_the_total_beside_v2_is_the_one_that_v1_gives(scan, stale):
     assert load_model(V1).file.claims == load_model(V2).file.claims
 
 
+@pytest.mark.slow
 def test_a_released_scan_keeps_its_model_and_its_total(cliare, fixtures, tmp_path):
     folder = shutil.copytree(fixtures / "formats" / "v1", tmp_path / "v1")
     before = SavedScan(folder).scorecard
@@ -53,11 +57,13 @@ def test_a_released_scan_keeps_its_model_and_its_total(cliare, fixtures, tmp_pat
     assert (after.model.name, after.score.total) == (before.model.name, before.score.total)
 
 
+@pytest.mark.slow
 def test_summary_refuses_a_model_that_did_not_score_the_scan(cliare, scanned):
     outcome = cliare("summary", scanned, "--model", "cliare-score-v0", "--fail-under", 1)
     assert (outcome.code, "cliare rescore" in outcome.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_fleet_compares_with_v1_and_marks_what_is_provisional(cliare, notes, tmp_path):
     card = SavedScan(tmp_path / "one") if cliare("scan", notes, "--out", "one").code == 0 else None
     minimum = card.scorecard.earlier.total
@@ -70,6 +76,7 @@ def test_a_fleet_compares_with_v1_and_marks_what_is_provisional(cliare, notes, t
     assert f"compared with {V1}" in outcome.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("output", ["markdown", "html", "badge", "sarif"])
 def test_every_report_says_that_a_score_is_provisional(cliare, notes_scan, output):
     assert notes_scan.scorecard.score.provisional
@@ -77,6 +84,7 @@ def test_every_report_says_that_a_score_is_provisional(cliare, notes_scan, outpu
     assert any(words in shown for words in ("Provisional", ", provisional"))
 
 
+@pytest.mark.slow
 def test_a_scan_is_compared_with_an_older_baseline_by_that_baseline_s_model(
     cliare, write_cli, fixtures
 ):
@@ -98,6 +106,7 @@ def test_a_scan_is_compared_with_an_older_baseline_by_that_baseline_s_model(
     assert (outcome.code, "models differ" in outcome.stderr) == (0, False)
 
 
+@pytest.mark.slow
 def test_a_model_with_a_loss_for_no_check_is_refused(cliare, scanned, fixtures, tmp_path):
     text = (fixtures.parent / "score-models" / f"{V2}.json").read_text()
     (tmp_path / "mine.json").write_text(text.replace("execution.no-hang", "execution.no-hung"))

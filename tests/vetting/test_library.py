@@ -59,6 +59,7 @@ def test_a_damaged_index_is_built_again_and_a_damaged_shape_is_asked_about(
     assert "damaged" in api.vet("peek a.txt", cwd=user).reason
 
 
+@pytest.mark.slow
 def test_the_index_judges_as_the_shape_does(vet, fixtures, tmp_path):
     released = shutil.copytree(fixtures / "formats/v1", tmp_path / "released")
     for folder in (folder_of("orchard"), released):
@@ -77,6 +78,7 @@ def test_the_index_judges_as_the_shape_does(vet, fixtures, tmp_path):
                 assert check_call(index, [*path, *rest]) == check_call(whole, [*path, *rest])
 
 
+@pytest.mark.slow
 def test_a_hook_loads_nothing_heavy(vet, user):
     code = (
         "import sys; from cliare.vetting.line import vet_line;"
@@ -89,6 +91,7 @@ def test_a_hook_loads_nothing_heavy(vet, user):
     assert not {"pydantic", "typer", "rich", "cliare.model.evidence"} & set(loaded)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("answer", "code", "added"), [("y\n", 0, 1), ("\n", 0, 0), ("", 2, 0)])
 def test_the_starter_set_is_scanned_only_after_a_yes(
     user, notes, cliare, monkeypatch, answer, code, added

@@ -3,6 +3,10 @@
 import random
 import re
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 READS = ["orchard list", "peek a.txt", "echo ok", "true", "sizes src"]
 WRITES = [
     "orchard add x",

@@ -43,6 +43,7 @@ def test_it_runs_in_the_real_folder_and_environment(run, user, monkeypatch):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [(), ("--allow-network",), ("--sealed",)])
 def test_it_changes_nothing(run, tmp_path, user, options):
     harm = f"""
@@ -65,6 +66,7 @@ def test_a_call_that_does_without_what_was_blocked_keeps_its_status(run):
     assert (done.returncode, "cliare blocked a write to" in done.stderr) == (0, True)
 
 
+@pytest.mark.slow
 def test_it_connects_only_if_allowed(run, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as server:
         port = server.getsockname()[1]
@@ -98,6 +100,7 @@ def test_an_interrupt_ends_the_call(user, strongest_level):
     assert not os.path.exists(f"/proc/{child}")
 
 
+@pytest.mark.slow
 def test_a_sealed_call_can_read_no_secret(run, user, tmp_path, monkeypatch):
     places = ["conf/.env", "deploy.pem", "secrets/db.txt", "../home/x", "../elsewhere", "named.txt"]
     for place in places:
@@ -123,18 +126,21 @@ def test_a_sealed_call_can_read_no_secret(run, user, tmp_path, monkeypatch):
     assert (sealed[:5], "c.txt" in sealed, "ghp_" in sealed) == ("TEXT\n", True, False)
 
 
+@pytest.mark.slow
 def test_a_sealed_call_says_what_it_hid_and_cannot_print_for_ever(run):
     hidden = run("cat conf/.env", "--sealed")
     assert (hidden.returncode, "blocked a read of" in hidden.stderr) == (126, True)
     assert "MiB of output" in run("yes " + "y" * 200, "--sealed").stderr
 
 
+@pytest.mark.slow
 def test_it_may_open_its_own_output_again(user, strongest_level):
     with (user / "log").open("w") as log:
         subprocess.run([*RUN, "--", "sh", "-c", "echo x > /dev/stderr"], stderr=log, check=True)
     assert (user / "log").read_text() == "x\n"
 
 
+@pytest.mark.slow
 def test_without_a_sandbox_it_refuses(run, user, monkeypatch):
     monkeypatch.setenv("CLIARE_CONTAINMENT", "environment_only")
     done = run("echo x > new")
@@ -145,6 +151,7 @@ def test_without_a_sandbox_it_refuses(run, user, monkeypatch):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", ["listener_only", "landlock_and_deny_filter"])
 def test_a_weaker_sandbox_still_confines_but_cannot_seal(run, user, monkeypatch, level):
     monkeypatch.setenv("CLIARE_CONTAINMENT", level)
@@ -152,6 +159,7 @@ def test_a_weaker_sandbox_still_confines_but_cannot_seal(run, user, monkeypatch,
     assert run("true", "--sealed").returncode == 125
 
 
+@pytest.mark.slow
 def test_a_missing_program_and_a_signal(user, run):
     missing = subprocess.run([*RUN, "--", "no-such-program"], cwd=user, capture_output=True)
     assert (missing.returncode, run("kill -TERM $$").returncode) == (127, 128 + signal.SIGTERM)

@@ -2,6 +2,10 @@
 
 import socket
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 DEPLOY = "deploy this app via registry.test/team"
 IMAGE = ["docker build", "docker tag", "docker push"]
 

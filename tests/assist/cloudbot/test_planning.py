@@ -251,6 +251,7 @@ def test_without_a_dockerfile_nothing_is_planned(shell):
     assert not (shell.home / "calls").exists()
 
 
+@pytest.mark.slow
 def test_the_docker_steps_fit_the_real_clients_shape(shell, learn, monkeypatch):
     docker = shutil.which("docker")
     if docker is None or sys.platform != "linux":

@@ -130,6 +130,7 @@ def test_a_port_in_the_request_stands_in_for_an_unclear_one(shell):
     assert "--target-port=81" in shell.ask("deploy it via r.test on port 81").explanation
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, database=None)
 @given(st.text(max_size=90))
 def test_any_name_is_made_valid(text):

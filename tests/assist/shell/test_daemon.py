@@ -16,6 +16,8 @@ import cliare
 from cliare.assist import State, notices
 from cliare.assist.shell import client, daemon, place
 
+pytestmark = pytest.mark.slow
+
 ASKS = r"\[Tab\] edit: "
 
 

@@ -9,6 +9,8 @@ import pytest
 from cliare.assist.shell.hook import script
 from cliare.model.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 ASKS = r"\[Tab\] edit: "
 
 
