@@ -5,15 +5,15 @@ import pytest
 from cliare.accuracy.grading import grade_shape
 from cliare.accuracy.suite import Member
 from cliare.infer.inference import infer
-from cliare.model.saved import EVIDENCE, SavedScan
+from cliare.model.saved import SavedScan
 from cliare.model.score_model import DEFAULT_MODEL, load_model
 from cliare.model.settings import Settings
 from cliare.model.shape import Shape
 from cliare.model.truth import load_truth
 from cliare.scanning.replay import recall
-from tests.accuracy.recorded import CASES, recorded, scan_deeply
+from tests.recorded import DIALECTS, scan_afresh, write_log
 
-pytestmark = pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
+pytestmark = pytest.mark.parametrize("case", DIALECTS, ids=lambda case: case.id)
 
 
 def misses(shape: Shape, case: Member) -> list[str]:
@@ -22,12 +22,11 @@ def misses(shape: Shape, case: Member) -> list[str]:
 
 @pytest.mark.slow
 def test_a_deep_scan_has_no_miss(case: Member, tmp_path: Path) -> None:
-    scan_deeply(case, tmp_path)
+    scan_afresh("dialects", case.id, tmp_path)
     assert misses(SavedScan(tmp_path).shape, case) == []
 
 
 def test_its_recorded_log_has_no_miss(case: Member, tmp_path: Path) -> None:
-    assert case.id in recorded(), "run: python -m tests.accuracy.recorded"
-    (tmp_path / EVIDENCE).write_text(recorded()[case.id])
+    write_log("dialects", case.id, case.program, tmp_path)
     facts = recall(SavedScan(tmp_path), Settings())
     assert misses(infer(facts, load_model(DEFAULT_MODEL)).shape, case) == []

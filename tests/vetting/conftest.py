@@ -1,23 +1,40 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 import cliare as api
+from cliare.library.store import folder_of
+from cliare.model.saved import SavedScan
+from cliare.model.settings import Settings
+from cliare.report.summary import summary_markdown
+from cliare.scanning.replay import rescore
+from tests.recorded import AGAIN, EXERCISED, write_log
 
-PROGRAMS = ("exercised/orchard", "vetting/peek", "vetting/sizes", "vetting/sieve")
+
+def add_from_its_log(program):
+    folder = folder_of(program.name)
+    write_log("exercised", program.name, program, folder)
+    rescore(SavedScan(folder), Settings(), summary_markdown)
+    assert not api.load(folder).is_stale(), AGAIN
 
 
-@pytest.fixture(scope="session")
-def stocked(fixtures, tmp_path_factory, strongest_level):
+@pytest.fixture(
+    scope="session", params=["recorded", pytest.param("scanned", marks=pytest.mark.slow)]
+)
+def stocked(request, tmp_path_factory, strongest_level):
     """A folder with `bin`, and under `data` a library of all that `bin` holds."""
     root = tmp_path_factory.mktemp("stocked")
     (root / "bin").mkdir()
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_DATA_HOME", str(root / "data"))
         patch.setenv("XDG_CONFIG_HOME", str(root / "config"))
-        for program in PROGRAMS:
-            api.library_add(shutil.copy(fixtures / program, root / "bin"), exercise=True)
+        for program in (Path(shutil.copy(each, root / "bin")) for each in EXERCISED):
+            if request.param == "recorded":
+                add_from_its_log(program)
+            else:
+                api.library_add(program, exercise=True)
     return root
 
 

@@ -59,7 +59,6 @@ def test_a_damaged_index_is_built_again_and_a_damaged_shape_is_asked_about(
     assert "damaged" in api.vet("peek a.txt", cwd=user).reason
 
 
-@pytest.mark.slow
 def test_the_index_judges_as_the_shape_does(vet, fixtures, tmp_path):
     released = shutil.copytree(fixtures / "formats/v1", tmp_path / "released")
     for folder in (folder_of("orchard"), released):
@@ -78,7 +77,6 @@ def test_the_index_judges_as_the_shape_does(vet, fixtures, tmp_path):
                 assert check_call(index, [*path, *rest]) == check_call(whole, [*path, *rest])
 
 
-@pytest.mark.slow
 def test_a_hook_loads_nothing_heavy(vet, user):
     code = (
         "import sys; from cliare.vetting.line import vet_line;"

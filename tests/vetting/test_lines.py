@@ -113,21 +113,18 @@ ASKED = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("line", ALLOWED)
 def test_a_line_that_only_reads_is_allowed(vet, line):
     found = vet(line)
     assert (found.decision, found.effect) == ("allow", "read"), found.reason
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("line", ASKED, ids=lambda line: line[:50])
 def test_any_other_is_asked_about(vet, line):
     found = vet(line)
     assert (found.decision, ASKED[line] in found.reason) == ("ask", True), found.reason
 
 
-@pytest.mark.slow
 def test_a_slip_is_denied_with_the_whole_line_repaired(vet):
     found = vet("orchard add 'é' &&  orchard stauts | peek --nubmer a.txt > out")
     assert found.decision == "deny"
@@ -135,7 +132,6 @@ def test_a_slip_is_denied_with_the_whole_line_repaired(vet):
     assert "[aliases]" in found.reason
 
 
-@pytest.mark.slow
 def test_a_plugin_or_an_alias_explains_a_near_miss(vet, user, tmp_path, monkeypatch):
     assert vet("orchard stauts").decision == "deny"
     assert vet("echo stauts=status; orchard stauts").decision == "ask"
@@ -148,7 +144,6 @@ def test_a_plugin_or_an_alias_explains_a_near_miss(vet, user, tmp_path, monkeypa
     assert vet("orchard stauts").decision == "allow"
 
 
-@pytest.mark.slow
 def test_the_users_rules_come_first_and_a_project_only_tightens(vet, user, tmp_path):
     rules = 'allow = ["orchard add", "stranger l*"]\nask = "peek"\ndeny = ["orchard status"]'
     (tmp_path / "config/cliare/vet.toml").write_text(rules, encoding="utf-16", newline="\r\n")
@@ -171,20 +166,17 @@ def test_the_users_rules_come_first_and_a_project_only_tightens(vet, user, tmp_p
         vet("orchard list")
 
 
-@pytest.mark.slow
 def test_only_an_unknown_effect_can_be_confined(vet, user):
     lines = ("sieve true | peek a.txt", "sieve true > x", "sieve ~/x", "stranger", "orchard add x")
     assert [vet_line(line, str(user)).confinable for line in lines] == [True, *[False] * 4]
 
 
-@pytest.mark.slow
 def test_a_home_is_no_project(vet, tmp_path):
     (tmp_path / "home/.profile").touch()
     decisions = [vet(f"peek {name}", tmp_path / "home").decision for name in ("x", ".profile", ".")]
     assert decisions == ["allow", "ask", "ask"]
 
 
-@pytest.mark.slow
 def test_the_command_gives_its_decision_as_an_exit_code(vet, user, cliare):
     lines = ("orchard list", "orchard lsit", "orchard zap")
     assert [cliare("vet", line, "--cwd", user).code for line in lines] == [0, 1, 3]
