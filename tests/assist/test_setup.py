@@ -32,6 +32,7 @@ def test_it_learns_indexes_and_prints_the_line(assist, starter, notes, fixtures,
     assert not (tmp_path / ".zshrc").exists()
 
 
+@pytest.mark.slow
 def test_only_a_changed_program_is_scanned_again(assist, starter, tmp_path):
     tool = tmp_path / "tool"
     tool.write_text("#!/bin/sh\necho 'Usage: tool [-q]'\n")
@@ -43,6 +44,7 @@ def test_only_a_changed_program_is_scanned_again(assist, starter, tmp_path):
     assert "Learned tool" in assist("setup").stdout
 
 
+@pytest.mark.slow
 def test_a_failure_stops_nothing_else(assist, starter, notes, tmp_path):
     starter += [str(tmp_path / "gone"), str(notes)]
     done = assist("setup", "--tldr", tmp_path / "absent.zip")

@@ -52,6 +52,7 @@ def test_extraction_takes_any_text(text):
     extract(text)
 
 
+@pytest.mark.slow
 @examples(50)
 @given(help_like, st.lists(st.builds(Observation, endings, texts, texts), min_size=1, max_size=3))
 def test_a_scan_takes_any_answers(page, answers):

@@ -95,6 +95,7 @@ def test_a_regression_needs_a_word_on_it(guard, notes_after, tmp_path, settings,
     assert "<HOME>/.notes-log" in outcome.stdout
 
 
+@pytest.mark.slow
 def test_a_check_newer_than_the_baseline_is_advisory(guard, notes_after, base):
     checks = json.loads(base.read_text())["checks"]
     del checks["safety.no-writes"]
@@ -103,6 +104,7 @@ def test_a_check_newer_than_the_baseline_is_advisory(guard, notes_after, base):
     assert (outcome.code, "newer than the baseline" in outcome.stdout) == (0, True)
 
 
+@pytest.mark.slow
 def test_policy_failures(guard, notes_after, tmp_path):
     (tmp_path / "policy.toml").write_text(
         'allowed_drop = 0.5\nrequired_checks = ["safety.no-writes", "execution.no-crash"]\n'

@@ -223,6 +223,7 @@ exit 2
 """
 
 
+@pytest.mark.slow
 def test_an_echo_of_a_choice_is_no_refusal(record, guarded, write_cli):
     def misread(document):
         document["rules"] = "0" * 16

@@ -134,6 +134,7 @@ def test_no_rewrite_unless_it_can_confine(reply, event, harness, decision, can_s
     assert reply(harness, event(harness, "ls"), decision, confine=True, can_seal=can_seal) == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("harness", ["claude", "gemini", "cursor"])
 def test_the_library_decides(hook, event, library, harness):
     assert '"allow"' in json.dumps(hook(harness, event(harness, "notes list")))
@@ -183,6 +184,7 @@ def test_a_wrong_option_does_not_block_the_call():
     assert "--confien" in done.stderr
 
 
+@pytest.mark.slow
 def test_answering_imports_nothing_heavy(hook, event, library):
     # The first call indexes the entry, which was only copied into the library.
     hook("claude", event("claude", "notes list"))

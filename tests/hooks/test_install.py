@@ -129,6 +129,7 @@ def test_any_encoding_reads(cliare, settings, encoding):
     assert json.loads(settings.read_text("utf-8"))["name"] == "né"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("action", ["install", "uninstall"])
 @pytest.mark.parametrize(
     ("content", "cause"),

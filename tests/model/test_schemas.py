@@ -8,8 +8,8 @@ import tomllib
 from dataclasses import fields
 from pathlib import Path
 
-import jsonschema
 import pytest
+from jsonschema import Draft202012Validator as Validator
 
 from cliare.accuracy.suite import read_suite
 from cliare.assist.settings import Endpoint, Settings
@@ -82,13 +82,14 @@ def test_schemas_are_current(stem):
 def test_every_format_has_a_sample_that_fits_its_schema(stem):
     found = [document for path in samples(stem) for document in documents(path)]
     assert found, f"add a sample of {stem} to a new folder of fixtures/formats"
+    # A sample lacks the keys that have been added since.
+    relaxed = Validator(closed(stem, required=[]))
     for document in found:
         if stem in WRITTEN:
             FORMATS[stem][0].model_validate_json(json.dumps(document))
-            jsonschema.validate(document, json.loads(schema_text(stem)))
+            Validator(json.loads(schema_text(stem))).validate(document)
         else:
-            # It lacks the keys that have been added since.
-            jsonschema.validate(document, closed(stem, required=[]))
+            relaxed.validate(document)
 
 
 def test_the_commands_read_the_samples_of_what_people_write(fixtures, tmp_path, monkeypatch):
@@ -118,4 +119,4 @@ def test_what_the_commands_print_fits_its_schema(cliare, notes, tmp_path, monkey
     found = printed(cliare, tmp_path)
     found["replies"] = {name: found.pop(name) for name in Replies.model_fields}
     for stem, document in found.items():
-        jsonschema.validate(document, closed(stem))
+        Validator(closed(stem)).validate(document)

@@ -63,6 +63,7 @@ def test_a_temporary_file_that_is_removed_again_is_no_effect(run, name, kind, le
     assert not glob.glob(name + "*")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", WATCHED)
 @pytest.mark.parametrize("kind", TIDY_PYTHON)
 def test_ordinary_start_up(run_python, kind, level):
@@ -176,6 +177,7 @@ def test_nothing_stays_after_a_kill(start, name, killed, eventually):
     assert eventually(lambda: left() == [name + ".go"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("delay", [0.15, 0.3, 0.44, 0.5, 0.56, 2])
 def test_a_child_that_sleeps_is_a_leftover_however_long_it_sleeps(run, delay):
     seen = run("sh", "-c", f'(sleep {delay}; echo > "$HOME/late") > /dev/null 2>&1 &')

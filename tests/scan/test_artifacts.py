@@ -50,6 +50,7 @@ def test_evidence_and_the_model_match_their_schemas(notes_scan, notes):
         validator("score-model").validate(json.loads(model.read_text()))
 
 
+@pytest.mark.slow
 def test_artifacts_do_not_depend_on_jobs(scan, notes, notes_scan, contents):
     parallel = scan(notes, "--jobs", "8")
     assert contents(parallel.folder, JSON_ARTIFACTS) == contents(notes_scan.folder, JSON_ARTIFACTS)

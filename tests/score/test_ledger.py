@@ -107,6 +107,7 @@ def test_a_line_that_runs_a_destructive_body_warns_and_spares_the_home(ledger_of
     assert all(finding.reproduce.endswith(RUNS_THE_BODY) for finding in about_purge)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 def test_a_leftover_process_is_listed(ledger_of, paste):
     issue = ledger_of('[ "$1" = --help ] && { sleep 2 & }')["safety.no-leftover-process"]

@@ -25,6 +25,7 @@ def peek(user, fixtures, tmp_path, monkeypatch, cliare):
     return program
 
 
+@pytest.mark.slow
 def test_an_entry_serves_where_a_folder_does_until_it_is_removed(peek, cliare):
     (entry,) = json.loads(cliare("library", "list", "--format", "json").stdout)["entries"]
     assert (entry["name"], entry["program"], entry["problem"]) == ("peek", str(peek), None)
@@ -35,6 +36,7 @@ def test_an_entry_serves_where_a_folder_does_until_it_is_removed(peek, cliare):
     assert (api.library_list(), peek.exists()) == ([], True)
 
 
+@pytest.mark.slow
 def test_an_entry_holds_only_for_the_file_that_was_scanned(
     peek, user, monkeypatch, strongest_level
 ):
@@ -50,6 +52,7 @@ def test_an_entry_holds_only_for_the_file_that_was_scanned(
     assert "has changed" in api.library_list()[0].problem
 
 
+@pytest.mark.slow
 def test_a_damaged_index_is_built_again_and_a_damaged_shape_is_asked_about(
     peek, user, strongest_level
 ):
