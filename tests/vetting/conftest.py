@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import cliare as api
+from cliare.library.indexing import build_index
 from cliare.library.store import folder_of
 from cliare.model.saved import SavedScan
 from cliare.model.settings import Settings
@@ -17,6 +18,7 @@ def add_from_its_log(program):
     folder = folder_of(program.name)
     write_log("exercised", program.name, program, folder)
     rescore(SavedScan(folder), Settings(), summary_markdown)
+    build_index(folder).close()
     assert not api.load(folder).is_stale(), AGAIN
 
 
