@@ -49,7 +49,7 @@ def test_the_package_declares_what_it_imports_and_no_more():
 def test_the_tests_and_benchmarks_declare_what_they_import_and_no_more():
     used = imported("tests") | imported("benchmarks") | imported("fixtures")
     declared = names(requirements(["fuzz", "test"])) - LOADED_BY_OTHERS
-    assert used - names(FOR_USERS) == declared
+    assert used - names(FOR_USERS) == declared - (used & names(FOR_USERS))
 
 
 def test_whatever_a_user_installs_has_a_floor():

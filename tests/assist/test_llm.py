@@ -104,7 +104,7 @@ def test_bad_settings_are_neither_stored_nor_echoed(assist, args, said):
 def test_a_valid_line_is_offered(server, answer, reply):
     assert answer(reply) == [("notes list", 0.5)]
     ((_, body),) = server.heard
-    task, question = (message["content"] for message in body["messages"])
+    task, *_, question = (message["content"] for message in body["messages"])
     assert (body["model"], question) == ("tiny", "show my notes")
     assert "Usage: notes show" in task
 
@@ -181,7 +181,7 @@ def test_credentials_stay_here(server, answer, assist, monkeypatch):
     monkeypatch.setenv("MY_KEY", "opensesame")
     answer("notes list", question="note opensesame")
     (unkeyed, _), (keyed, _) = server.heard
-    questions = [body["messages"][1]["content"] for _, body in server.heard]
+    questions = [body["messages"][-1]["content"] for _, body in server.heard]
     assert questions == ["note {{github-token}}", "note {{key}}"]
     assert "of-another-account" not in str(unkeyed)
     assert keyed["Authorization"] == "Bearer opensesame"

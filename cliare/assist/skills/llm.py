@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cliare.assist.api import Action, Skill, State, UnavailableError
 from cliare.assist.calls import shaped
+from cliare.assist.knowledge import tldr
 from cliare.assist.knowledge.index import storable
 from cliare.assist.library import catalog_for
 from cliare.assist.notices import notify
@@ -20,7 +22,6 @@ from cliare.assist.skills.explainer import line_to_explain
 from cliare.library import store as library
 from cliare.model.origin import install_command
 from cliare.model.redact import redact
-from cliare.model.shape import Flag
 from cliare.surface.terms import terms
 from cliare.vetting.line import vet_line
 from cliare.vetting.syntax import parse_line
@@ -31,6 +32,8 @@ PASSED, UNCHECKED = 0.5, 0.25
 MOST_COMMANDS, MOST_FLAGS = 3, 8
 _TASK = "Turn the request into one {shell} command line for {os}. Reply with that line alone."
 _REPAIR = "That is not valid. {fault} Reply with the corrected command line alone."
+#: A small model answers in prose unless it is shown how.
+_SAMPLE = (("user", "show the current folder"), ("assistant", "pwd"))
 _FENCED = re.compile(r"```(?:\w*\n)?(.*?)```", re.S)
 
 
@@ -73,7 +76,7 @@ class Llm(Skill):
 def attempts(state: State, endpoint: Endpoint) -> Iterator[Attempt]:
     """Yields the model's line and, if that is invalid, its one repair."""
     task = _TASK.format_map({"shell": "sh", "os": "POSIX", **state.system})
-    messages = [("system", "\n\n".join([task, *_relevant(state)])), ("user", state.line)]
+    messages = [("system", "\n\n".join([task, *_relevant(state)])), *_SAMPLE, ("user", state.line)]
     until = time.monotonic() + endpoint.timeout
     yield (first := _checked(_reply(endpoint, messages, until), state))
     if first.fault:
@@ -82,29 +85,28 @@ def attempts(state: State, endpoint: Endpoint) -> Iterator[Attempt]:
 
 
 def _relevant(state: State) -> Iterator[str]:
-    """Yields the help of the learned commands that share the most words with the request."""
-    wanted = set(terms(state.line))
-
-    def shared(*texts: str) -> int:
-        return len(wanted.intersection(terms(" ".join(texts))))
-
-    def worth(flag: Flag) -> int:
-        return shared(flag.name, flag.summary)
-
-    found = []
-    for name in library.names():
-        if installed(name, state) and (catalog := catalog_for(name)):
-            for command in catalog.routable():
-                title = " ".join((name, *command.path))
-                flags = sorted(catalog.own_flags(command.path), key=worth, reverse=True)
-                flags = flags[:MOST_FLAGS]
-                about = f"{title} {''.join(command.usage[:1])[:200]}\n  {command.summary}"
-                score = 2 * shared(title) + shared(command.summary) + sum(map(worth, flags[:1]))
-                if score:
-                    found.append((score - len(command.path), about, flags))
-    for _, about, flags in sorted(found, key=lambda each: -each[0])[:MOST_COMMANDS]:
-        rows = (f"  {flag.name} {flag.value_name or ''}: {flag.summary[:100]}" for flag in flags)
-        yield "\n".join([f"Usage: {about}", *rows])
+    """Yields the help of the learned commands that share the most, and the rarest, words."""
+    # A file's name says nothing of what is to be done with it.
+    wanted = set(terms(" ".join(w for w in state.line.split() if not re.search(r"[./]\w", w))))
+    found = {
+        " ".join((name, *command.path)): (command, catalog.own_flags(command.path))
+        for name in library.names()
+        if installed(name, state) and (catalog := catalog_for(name))
+        for command in catalog.routable()
+    }
+    held = {title: wanted & set(terms(f"{title} {c.summary}")) for title, (c, _) in found.items()}
+    spread = Counter(term for shared in held.values() for term in shared)
+    scores = {title: sum(spread[term] ** -0.5 for term in held[title]) for title in found}
+    # The tldr pages speak of tasks, as a request does.
+    examples = tldr.search(state.line, 200) if tldr.INDEX.exists() else []
+    for rank, title in enumerate((each.page for each in examples if each.page in found), 2):
+        scores[title] += 2 / rank
+    for title in sorted(filter(scores.get, found), key=lambda t: -scores[t])[:MOST_COMMANDS]:
+        command, flags = found[title]
+        flags = sorted(flags, key=lambda f: -len(wanted & set(terms(f"{f.name} {f.summary}"))))
+        rows = (f"  {f.name} {f.value_name or ''}: {f.summary[:100]}" for f in flags[:MOST_FLAGS])
+        usage = "".join(command.usage[:1])[:200]
+        yield "\n".join([f"Usage: {title} {usage}", f"  {command.summary}", *rows])
 
 
 def _reply(endpoint: Endpoint, messages: list[tuple[str, str]], until: float) -> str:

@@ -1,0 +1,1 @@
+"""The language-model skill against a real local server."""
