@@ -9,6 +9,7 @@ from cliare.assist import State
 from cliare.assist.engine import Assistant
 from cliare.assist.settings import load_settings, settings_file
 from cliare.assist.shell.conversation import Conversation
+from cliare.assist.skills.llm import Llm
 from cliare.model.folders import made
 
 TOKEN = "ghp_" + "aB3dE5gH7jK9mN1pQ2rS4tU6vW8xY0zC5fJ7"
@@ -42,6 +43,7 @@ class Handler(BaseHTTPRequestHandler):
 def server(assist, learn, notes, tmp_path, monkeypatch):
     """An endpoint that is turned on. It gives its `replies` in turn, and None is one that hangs."""
     learn(notes)
+    Llm().prepare()  # Otherwise the import counts against the timeout.
     monkeypatch.chdir(tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.replies, server.heard, server.over = [], [], threading.Event()
@@ -155,7 +157,6 @@ def test_a_rule_of_the_user_stops_a_line(answer):
     ],
 )
 def test_a_bad_endpoint_costs_one_line(server, assist, reply, said):
-    pytest.importorskip("openai")  # Its import would count against the timeout.
     assist("llm", server.url, "tiny", "--timeout", 1 if reply is None else 15)
     server.replies.append(reply)
     if reply == "down":

@@ -7,6 +7,8 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from cliare.assist.api import Action, Skill, State, UnavailableError
@@ -49,6 +51,10 @@ class Attempt(NamedTuple):
 class Llm(Skill):
     description = "Asks a language model that you name, and checks its line."
     events = ("question",)
+
+    def prepare(self) -> None:
+        with suppress(ImportError):
+            import_module("openai.resources.chat")
 
     def sense(self, state: State) -> list[Action]:
         endpoint = load_settings().llm
