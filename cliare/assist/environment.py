@@ -11,12 +11,12 @@ from dataclasses import replace
 from typing import Self
 
 from cliare.assist.api import Ran, State
+from cliare.model.decode import decode
 from cliare.model.errors import CannotMeasureError, InputError
 from cliare.model.observation import Invocation
 from cliare.model.redact import redact
 from cliare.sandbox import Sandbox, SandboxOptions
 from cliare.sandbox.client import WorkerDiedError
-from cliare.sandbox.decode import decode
 from cliare.sandbox.levels import GUARDS
 from cliare.sandbox.resolve import resolve_target
 from cliare.sandbox.worker.protocol import CWD, Result

@@ -7,7 +7,7 @@ import re
 import selectors
 import subprocess
 
-from cliare.sandbox.decode import decode
+from cliare.model.decode import decode
 from cliare.sandbox.environment import looks_secret, without_values
 
 #: A pipe holds at most this much, so more comes only from a process that left the group.

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 from typing import Any, cast
 
+from cliare.model.decode import decode
 from cliare.model.observation import (
     MOST_CHANGES,
     Change,
@@ -27,7 +28,6 @@ from cliare.model.observation import (
 )
 from cliare.model.redact import redact
 from cliare.model.world import CANARY
-from cliare.sandbox.decode import decode
 from cliare.sandbox.environment import looks_secret, spellings
 from cliare.sandbox.refusals import Refusals
 from cliare.sandbox.worker.protocol import (

@@ -6,8 +6,8 @@ import os
 import re
 import signal
 
+from cliare.model.decode import decode
 from cliare.model.observation import EffectKind
-from cliare.sandbox.decode import decode
 from cliare.sandbox.worker.protocol import (
     FILE_SIZE_LIMIT,
     Config,

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cliare.sandbox.decode import decode
+from cliare.model.decode import decode
 from cliare.sandbox.observe import without_made_up_parts
 
 

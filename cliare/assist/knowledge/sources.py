@@ -15,8 +15,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from cliare.assist.knowledge.index import storable
+from cliare.model.decode import decode
 from cliare.model.errors import InputError
-from cliare.model.files import encoding_of
 
 MOST_FILES = 500_000
 #: Of an archive's contents, unpacked.
@@ -43,12 +43,8 @@ class Member:
 
 
 def decoded(raw: bytes) -> str:
-    """With LF line ends. What is not Unicode is taken for Windows' Latin-1."""
-    try:
-        text = raw.decode(encoding_of(raw[:4]))
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    """Gives the text, with LF line ends."""
+    return decode(raw).replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

@@ -15,8 +15,9 @@ from pathlib import Path
 
 import polars as pl
 
+from cliare.model.decode import encoding_in
 from cliare.model.errors import InputError
-from cliare.model.files import encoding_of, reading
+from cliare.model.files import reading
 from cliare.model.wording import counted
 
 MOST_LINES, MOST_COLUMNS = 500_000, 200
@@ -84,16 +85,14 @@ def read_sheet(path: str, name: str) -> Sheet:
 def _text(path: Path, name: str, notes: list[str]) -> str:
     with reading(path):
         raw = path.read_bytes()
-    encoding = encoding_of(raw[:4])
-    try:
-        text = raw.decode(encoding)
-    except UnicodeDecodeError as error:
-        if encoding != "utf-8-sig":
-            raise InputError(f"{name} is damaged {encoding.upper()}. Save it as UTF-8.") from error
-        text = raw.removeprefix(b"\xef\xbb\xbf").decode("cp1252", "replace")
-        notes.append("The file is not UTF-8, so it was read as Latin-1 (Windows-1252).")
+    encoding = encoding_in(raw)
+    text = raw.decode(encoding, "replace")
     if "\0" in text:
         raise InputError(f"{name} is not text. If it is a workbook or packed, save it as CSV.")
+    if text.count("\ufffd") > raw.decode(encoding, "ignore").count("\ufffd"):
+        raise InputError(f"{name} is damaged {encoding.upper()}. Save it as UTF-8.")
+    if encoding == "Windows-1252":
+        notes.append("The file is not UTF-8, so it was read as Latin-1 (Windows-1252).")
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a")
     return unicodedata.normalize("NFC", text)
 
