@@ -91,7 +91,7 @@ def time_fix(shell: Shell, line: str) -> tuple[float, float] | None:
         return None
     ended = time.perf_counter()
     came, text = _until_prompt(shell)
-    return (came - pressed, came - ended) if re.search("fixit: .*\n.*\nRun it", text) else None
+    return (came - pressed, came - ended) if re.search(r"fixit \(.*\n.*\nRun it", text) else None
 
 
 def _seconds(argv: Sequence[str]) -> float:

@@ -70,10 +70,6 @@ def main() -> int:
             assistant.prepare()
             print(args.dev.name)
             figures = report.figures(answers(assistant, report.pairs_in(args.dev)))
-            print("Model-written requests, which the weights were fitted on")
-            answers(assistant, report.written_requests())
-            print("Off-topic lines, likewise")
-            answers(assistant, [(line, "") for line in report.off_topic()])
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     print(f"Peak memory: {peak / (1024**2 if sys.platform == 'darwin' else 1024):.0f} MB")
     short = [name for name, floor in FLOORS.items() if figures[name] < floor]

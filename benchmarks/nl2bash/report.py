@@ -11,8 +11,6 @@ from statistics import fmean
 from benchmarks.nl2bash import metric
 from cliare.assist.knowledge.examples_steps import Steps
 
-HERE = Path(__file__).parent
-
 
 @dataclass(frozen=True)
 class Answered:
@@ -31,15 +29,6 @@ class Answered:
 def pairs_in(path: Path) -> list[tuple[str, str]]:
     records = map(json.loads, path.read_text().splitlines())
     return [(record["request"], record["command"]) for record in records]
-
-
-def written_requests() -> list[tuple[str, str]]:
-    rows = (line.split("\t") for line in (HERE / "requests.tsv").read_text().splitlines()[1:])
-    return [(request, command) for request, command in rows]
-
-
-def off_topic() -> list[str]:
-    return (HERE / "off-topic.txt").read_text().splitlines()[1:]
 
 
 def _mean(values: Iterable[float]) -> float:

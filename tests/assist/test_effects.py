@@ -75,7 +75,7 @@ def test_the_gate_notices_a_change_after_it_first_answered(learn, notes, tmp_pat
 )
 def test_what_destroys_is_told_by_the_shape_or_else_by_names(learn, notes, line, expected):
     learn(notes)
-    assert destroys(line) is expected
+    assert destroys(line, ".") is expected
 
 
 def test_a_go_template_is_no_placeholder():

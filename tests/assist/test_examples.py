@@ -1,19 +1,20 @@
 import json
+import re
 import shutil
 import sqlite3
 import zipfile
 import zlib
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from cliare.assist import State, notices
+from cliare.assist.composing import retrieval
 from cliare.assist.knowledge import examples, examples_vectors, tldr
-from cliare.assist.knowledge.examples_operands import read_request
-from cliare.assist.skills.examples import Examples, ranking, retrieval
+from cliare.assist.request import read_request
+from cliare.assist.skills.examples import Examples
 from cliare.model.errors import InputError
 
 FIXTURES = Path(__file__).parents[2] / "fixtures/assist"
@@ -82,30 +83,54 @@ def test_a_request_is_answered_from_the_imported_examples(assist, ask):
     assert "grep has no shape" in actions[0]["explanation"]
 
 
-def test_a_sure_utility_with_doubtful_flags_says_so(indexed, monkeypatch):
-    def doubtful(*given):
-        return [replace(choice, first=0.9, close=0.2) for choice in chosen(*given)]
-
-    chosen = ranking.chosen
-    monkeypatch.setattr(ranking, "chosen", doubtful)
-    text = "print the last 3 lines of a.log"
-    asked = Examples().sense(State("question", text))[0]
-    assert (asked.confidence, "only 20% likely" in asked.description) == (0.9, True)
-    assert Examples().sense(State("after", text, exit_status=127))[0].confidence == 0.2
-
-
 def test_tldr_alone_answers_with_its_credit(pages, ask):
     tldr.import_tldr(pages)
-    (action,) = ask("list the hidden entries of the folder /opt", "--skill", "examples")
+    action, *_ = ask("list the hidden entries of the folder /opt", "--skill", "examples")
     assert action["command"] == "ls -a /opt"
     assert tldr.CREDIT in action["explanation"]
 
 
-def test_a_destructive_command_guesses_no_folder_and_says_so(indexed, ask):
-    action = ask("delete the files older than 3 days", "--skill", "examples")[0]
-    assert action["command"] == "find {{folder}} -type f -mtime +3 -delete"
-    assert action["description"].startswith("It can delete")
-    assert "placeholder: {{folder}}" in action["explanation"]
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        ("delete the files under /x older than 2 weeks", "find /x -type f -mtime +14 -delete"),
+        ("delete the files under /x older than 3 hours", "find /x -type f -mmin +180 -delete"),
+        ("list the regular files under /x smaller than 1.5 GB", "find /x -type f -size -1536M"),
+        ("list the files named '*.md' under ~/notes", "find ~/notes -name '*.md'"),
+        ("copy 'my cv.pdf' to '~/old stuff/'", "cp 'my cv.pdf' ~/'old stuff/'"),
+        ("copy '-rf.txt' to $DEST_DIR", 'cp ./-rf.txt "$DEST_DIR"'),
+        ("copy *.png to /mnt", "cp ./*.png /mnt"),
+        ("replace 'cat' with 'dog' in b.md", "sed -i 's/cat/dog/g' b.md"),
+        ("sort b.txt and save it as c.txt", "sort b.txt > c.txt"),
+    ],
+)
+def test_an_example_takes_the_operands_of_the_request(indexed, text, command):
+    assert commands(text)[0] == command
+
+
+def test_a_value_never_becomes_part_of_a_script(indexed):
+    found = commands("replace 'x' with 'y/e;e id' in b.md")
+    assert found
+    assert not [command for command in found if re.search(r"s/[^' ]*e;e", command)]
+
+
+def test_a_file_that_is_there_is_not_overwritten_unasked(indexed, tmp_path):
+    (tmp_path / "c.txt").touch()
+    found = commands("sort b.txt and save it as c.txt", cwd=str(tmp_path))
+    assert not [command for command in found if "> c.txt" in command]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "delete the files under /x older than 3 days except those in /x/keep",
+        "delete the files under /x older than 3 days but keep a.txt",
+        "delete the comments from the files under /x older than 3 days",
+        "list the empty files under /x older than 3 days",
+    ],
+)
+def test_a_line_that_destroys_accounts_for_every_word(indexed, text):
+    assert not [command for command in commands(text) if "-delete" in command]
 
 
 @pytest.mark.parametrize("verb", ["list", "do not delete"])
@@ -173,7 +198,7 @@ def test_flags_are_predicted_from_the_users_examples(tmp_path):
     lines = (json.dumps({"request": request, "command": command}) for request, command in pairs)
     (tmp_path / "a.jsonl").write_text("\n".join(lines))
     examples.import_examples(tmp_path)
-    odds = retrieval.Retriever().search(read_request("list hidden"), ()).odds
+    odds = examples.odds_for(read_request("list hidden"), examples.labels_and_utilities()[0])
     assert odds["ls -a"] > 0 > odds["ls -l"]
 
 
@@ -199,7 +224,7 @@ def test_only_a_changed_index_is_embedded_again(assist, model, indexed, pages):
 
 def test_a_lost_model_or_stale_vectors_leave_the_words(model, indexed, pages, tmp_path):
     def by_meaning():
-        return retrieval.Retriever().search(read_request("last lines"), ()).by_meaning
+        return retrieval.Retriever().search(read_request("last lines"), (), ()).by_meaning
 
     (folder := tmp_path / "model").mkdir()
     examples_vectors.import_model(str(folder))
@@ -208,8 +233,9 @@ def test_a_lost_model_or_stale_vectors_leave_the_words(model, indexed, pages, tm
     assert not by_meaning()
     assert "newer than its vectors" in notices.take()[0]
     folder.rmdir()
-    assert commands("print the last 3 lines of a.log")[0] == "tail -n 3 a.log"
+    assert not by_meaning()
     assert "is gone" in notices.take()[0]
+    assert commands("print the last 3 lines of a.log")[0] == "tail -n 3 a.log"
 
 
 def test_an_import_stands_when_the_model_cannot_be_had(assist, monkeypatch):
@@ -233,3 +259,18 @@ def test_a_newer_index_is_refused(indexed, assist):
     with closing(sqlite3.connect(examples.INDEX.path)) as database:
         database.execute("PRAGMA user_version = 99")
     assert "newer cliare" in assist("ask", "list files", "--skill", "examples").stderr
+
+
+def test_what_cannot_be_deleted_for_sure_is_listed_instead(tmp_path, monkeypatch):
+    monkeypatch.setattr(retrieval, "FEWEST_TO_PREDICT", 1)
+    pairs = [
+        (f"delete the {end} files in /a", f"find /a -name '*.{end}' -delete") for end in "abcd"
+    ]
+    pairs += [("list the log files in /b", "find /b -name '*.log'")]
+    pairs += [(f"show the date in zone {zone}", "date -u") for zone in "abcd"]
+    lines = (json.dumps({"request": request, "command": command}) for request, command in pairs)
+    (tmp_path / "a.jsonl").write_text("\n".join(lines))
+    examples.import_examples(tmp_path)
+    first = Examples().sense(State("question", "delete the unloved tmp files in /x"))[0]
+    assert first.command == "find /x -name '*.tmp'"
+    assert "Nothing in it stands for: delete" in first.description

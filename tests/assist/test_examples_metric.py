@@ -1,7 +1,6 @@
 import pytest
 
 from benchmarks.nl2bash import metric
-from benchmarks.nl2bash.tune import folds_of
 from cliare.assist.knowledge.examples_steps import steps_of
 
 
@@ -46,10 +45,3 @@ def test_the_best_of_five_counts_if_any_is_positive_and_otherwise_the_mean(predi
 def test_another_subcommand_is_not_close():
     assert metric.is_close(steps_of("git log"), steps_of("git log"))
     assert not metric.is_close(steps_of("git log"), steps_of("git status"))
-
-
-def test_linked_pairs_fall_in_one_fold():
-    chains = [[(f"a{n}", f"x{n}"), (f"b{n}", f"x{n}"), (f"b{n}", f"y{n}")] for n in range(20)]
-    folds = folds_of([pair for chain in chains for pair in chain])
-    assert folds[0::3] == folds[1::3] == folds[2::3]
-    assert len(set(folds)) > 1

@@ -127,6 +127,12 @@ def test_answers_a_sentence_that_the_shell_could_not_run(scene):
             "create a branch called cleanup and push it",
             "git switch -c cleanup && git push -u origin cleanup",
         ),
+        (
+            "clean",
+            "create a branch called fix and push it",
+            "git switch -c fix && git push -u origin fix",
+        ),
+        ("clean", "remove notes.txt from git but keep the file", "git rm --cached -- notes.txt"),
         ("clean", "tag this as v3 and push it", "git tag v3 && git push origin tag v3"),
         (
             "clean",
@@ -184,6 +190,10 @@ def test_says_what_would_be_lost(scene, text, warning):
         "pull the nginx image",
         "delete notes.txt",
         "go to docs",
+        "reverse the lines of notes.txt",
+        "add notes.txt to README.md",
+        "download a file",
+        "save the most recent commit as a patch file",
         "what does git stash do",
         "don't push",
         "I committed by mistake",

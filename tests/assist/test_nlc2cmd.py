@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from cliare.assist import State, UnavailableError
+from cliare.assist.knowledge import tldr
 from cliare.assist.skills.nlc2cmd import Nlc2cmd
 from cliare.library.store import shapes_folder
 from cliare.vetting.syntax import parse_line
@@ -85,10 +86,12 @@ def test_it_is_not_confident_of_what_no_tool_does(sense):
         assert sense(text) == []
 
 
-def test_it_says_which_words_it_could_not_use(sense):
-    plain, more = (sense(f"extract backup.tar.gz{end}")[0] for end in ("", " very gently"))
+def test_a_word_that_is_not_accounted_for_silences_a_writer_and_is_named_for_a_reader(sense):
+    assert sense("extract backup.tar.gz very gently") == []
+    text = "sift app.log for WARN ignoring case"
+    plain, more = (sense(text + end)[0] for end in ("", ", thoroughly"))
     assert more.command == plain.command
-    assert "Nothing in it stands for: very, gently." in more.explanation
+    assert "Nothing in it stands for: thoroughly." in more.description
     assert more.confidence < plain.confidence
 
 
@@ -111,8 +114,8 @@ def test_with_no_shape_it_says_how_to_get_one_only_when_addressed():
 
 
 def test_a_request_over_the_limit_gets_no_answer(sense):
-    assert sense("search src for TODO" + " please" * 36) != []
-    assert sense("search src for TODO" + " please" * 37) == []
+    assert sense("search src for TODO" + " please" * 56) != []
+    assert sense("search src for TODO" + " please" * 57) == []
     assert sense("search src for " + "X" * 1000) == []
 
 
@@ -133,3 +136,20 @@ def test_any_request_gives_one_command_of_literal_words(sense, words):
         (command,) = parse_line(action.command).commands
         assert command.argv[0] in ("crate", "sift", "larder")
         assert all(word.literal for word in command.words) or "$'" in action.command
+
+
+def test_the_shell_counts_and_saves_the_output_of_any_reader(sense):
+    assert sense("count the outdated packages")[0].command == "larder list -o | wc -l"
+    saved = sense("search app.log for WARN and save it to warnings.txt")[0]
+    assert saved.command == "sift WARN app.log > warnings.txt"
+    assert not [a for a in sense("search app.log for WARN and save it to a.md") if ">" in a.command]
+
+
+def test_an_example_of_a_plug_in_that_is_not_installed_is_passed_over(sense, ask, tmp_path):
+    page = "# larder {0}\n\n> Look after jars.\n\n- {1}:\n\n`larder {0}`\n"
+    (tmp_path / "pages").mkdir()
+    for command, task in (("polish", "Polish the jars"), ("list", "Name the jars")):
+        (tmp_path / f"pages/larder-{command}.md").write_text(page.format(command, task))
+    tldr.import_tldr(tmp_path / "pages")
+    assert ask("list the jars with larder")[0]["command"] == "larder list"
+    assert "larder polish" not in [action["command"] for action in ask("larder polish the jars")]

@@ -57,8 +57,6 @@ def _index_the_rest(may_download: bool) -> Iterator[str]:
                 print_note(str(error))
     if not tldr.INDEX.exists():
         yield "the tldr pages, for everyday requests. To download them: cliare assist index tldr"
-    if not find_spec("sklearn"):
-        yield f"the extra that answers from the tldr pages. Run: {install_command('examples')}"
     if not find_spec("onnxruntime"):
         yield f"the sentence model. Run: {install_command('embeddings')} && cliare assist setup"
     elif tldr.INDEX.exists():

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from cliare.assist.api import UnavailableError
-from cliare.assist.knowledge.examples_operands import LONGEST_REQUEST, read_request
 from cliare.assist.knowledge.examples_steps import steps_of, written
-from cliare.assist.knowledge.index import Index, storable
+from cliare.assist.knowledge.index import Index, marks, storable
 from cliare.assist.knowledge.sources import Member, decoded, members_of
+from cliare.assist.request import LONGEST_REQUEST, Request, read_request
 from cliare.model.errors import InputError
 from cliare.model.origin import install_command
 from cliare.model.redact import redact
+from cliare.surface.terms import stem, terms
 
 LARGEST_FILE = 64 * 1024 * 1024
 MOST_EXAMPLES = 50_000
@@ -40,14 +43,14 @@ def import_examples(source: Path) -> tuple[int, list[str]]:
     try:
         from cliare.assist.knowledge.examples_predictor import fitted
 
-        labels, weights = fitted([request.features for request in requests], answers)
+        labels, weights = fitted(list(map(_features, requests)), answers)
     except ImportError:
         raise lacking_extra() from None
     with INDEX.building() as database:
         for at, (pair, origin) in enumerate(origins.items()):
-            row = (at, *pair, written(answers[at]), " ".join(sorted(requests[at].terms)), origin)
+            row = (at, *pair, written(answers[at]), " ".join(terms(requests[at].wording)), origin)
             database.execute("INSERT INTO examples VALUES (?, ?, ?, ?, ?, ?)", row)
-            said = " ".join(operand.said for operand in requests[at].operands)
+            said = " ".join(token.text for token in requests[at].tokens if not token.plain)
             database.execute(
                 "INSERT INTO words (rowid, wording, operands) VALUES (?, ?, ?)",
                 (at, requests[at].wording, said),
@@ -55,6 +58,41 @@ def import_examples(source: Path) -> tuple[int, list[str]]:
         database.executemany("INSERT INTO labels VALUES (?, ?)", enumerate(labels))
         database.executemany("INSERT INTO weights VALUES (?, ?)", weights)
     return len(origins), left_out
+
+
+def _features(request: Request) -> list[str]:
+    """What the predictor goes by. Their names are stored in the index."""
+    operands = [token for token in request.tokens if token.kind != "word"]
+    marked = " ".join(t.word if t.plain else f"_{t.kind}" for t in request.tokens)
+    stems = [stem(word) for word in re.findall(r"\w+", marked)]
+    pairs = [f"{a} {b}" for a, b in zip(["^", *stems], [*stems, "$"], strict=True)]
+    inside = [f"={word}" for t in operands for word in re.findall(r"[a-z]+|[*$]", t.value)[-3:]]
+    kinds = [token.kind for token in operands]
+    counts = [f"#{kind}{min(kinds.count(kind), 3)}" for kind in kinds]
+    typed = [f"~{word}" for word in re.findall(r"\w+|[^\w\s]", request.text.lower())]
+    verb = request.tokens[request.verb or 0].term if request.tokens else ""
+    with_verb = [f"{verb}&{t.term or t.kind}" for t in request.tokens if t.term or not t.plain]
+    typed += [f"{a} {b}" for a, b in pairwise(typed)]
+    return sorted({*stems, *pairs, *inside, *counts, *typed, *with_verb})
+
+
+def labels_and_utilities() -> tuple[list[str], list[str]]:
+    """What the predictor predicts, and the first utility of each example."""
+    labels = [name for (name,) in INDEX.rows("SELECT name FROM labels ORDER BY id")]
+    rows = INDEX.rows("SELECT steps FROM examples ORDER BY id")
+    return labels, [steps.partition("\t")[0] for (steps,) in rows]
+
+
+def odds_for(request: Request, labels: list[str]) -> dict[str, float]:
+    """The log odds of each label."""
+    try:
+        from cliare.assist.knowledge.examples_predictor import BIAS, logits
+    except ImportError:
+        raise lacking_extra() from None
+    features = _features(request)
+    names = [BIAS, *map(storable, features)]
+    stored = INDEX.rows(f"SELECT * FROM weights WHERE feature IN {marks(names)}", names)
+    return dict(zip(labels, logits(len(labels), features, stored).tolist(), strict=True))
 
 
 def _read(source: Path) -> tuple[dict[tuple[str, str], str], list[str]]:

@@ -80,7 +80,7 @@ def _log_odds(matrix: object, wanted: NDArray[np.bool_], exclusive: bool) -> tup
 
     shared = {"dual": True, "tol": 0.1, "random_state": 0}
     if exclusive:
-        model, scale = LinearSVC(C=1.5, **shared), _ODDS_OF_MARGIN
+        model, scale = LinearSVC(C=3, **shared), _ODDS_OF_MARGIN
     else:
         model, scale = LogisticRegression(C=30, solver="liblinear", **shared), 1
     with warnings.catch_warnings(action="ignore"):

@@ -103,8 +103,3 @@ def written(steps: Steps) -> str:
     """The form that is stored. Equal steps give equal text."""
     rows = ([step.utility, step.verb, *sorted(step.flags)] for step in steps)
     return "\n".join("\t".join(re.sub(r"[\t\n]", " ", field) for field in row) for row in rows)
-
-
-def from_written(text: str) -> Steps:
-    rows = (row.split("\t") for row in text.split("\n"))
-    return tuple(Step(utility, frozenset(flags), verb) for utility, verb, *flags in rows)

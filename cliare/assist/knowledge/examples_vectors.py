@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 from cliare.assist.api import UnavailableError
 from cliare.assist.knowledge import examples, tldr
-from cliare.assist.knowledge.examples_operands import read_request
 from cliare.assist.knowledge.index import Index
+from cliare.assist.request import read_request
 from cliare.surface.embeddings import DEFAULT_MODEL, Encoder, MiniLM
 
 if TYPE_CHECKING:
@@ -50,6 +50,20 @@ def blocks_of(index: Index) -> list[bytes]:
     sql = "SELECT bytes FROM vectors WHERE source = ? AND digest = ? ORDER BY first"
     rows = INDEX.rows(sql, [index.name, _digest(index.path, index.stamp())])
     return [block for (block,) in rows]
+
+
+def vectors_of(index: Index, size: int) -> Vectors | None:
+    """A row for each of the index's examples, if they have been embedded."""
+    import numpy as np
+
+    blocks = blocks_of(index)
+    return np.frombuffer(b"".join(blocks), np.int8).reshape(size, -1) if blocks else None  # type: ignore[return-value]
+
+
+def cosines(stored: Vectors, vector: Vectors) -> list[float]:
+    # By blocks, since each is widened to floats.
+    blocks = (stored[at : at + _BLOCK] for at in range(0, len(stored), _BLOCK))
+    return [c for block in blocks for c in (block.astype("float32") @ (vector / SCALE)).tolist()]
 
 
 def recorded_model() -> tuple[str, str] | None:
@@ -115,7 +129,7 @@ def embed(encoder: Encoder, folder: Path, tell: Tell = _nobody) -> int:
     with INDEX.building() as database:
         model = os.fsencode(folder.absolute()), encoder.identity
         database.execute("INSERT INTO model VALUES (?, ?)", model)
-        for index, vectors_of in _SOURCES:
+        for index, embedded in _SOURCES:
             if not index.exists():
                 continue
             digest = _digest(index.path, index.stamp())
@@ -123,7 +137,7 @@ def embed(encoder: Encoder, folder: Path, tell: Tell = _nobody) -> int:
                 ((size,),) = index.rows("SELECT count(*) FROM examples")
                 if size > _BLOCK:
                     tell(f"The sentence model is reading {size:,} examples. It may take minutes.")
-                small = (vectors_of(encoder) * SCALE).round().clip(-127, 127).astype("int8")
+                small = (embedded(encoder) * SCALE).round().clip(-127, 127).astype("int8")
                 blocks = [small[at : at + _BLOCK].tobytes() for at in range(0, len(small), _BLOCK)]
             rows = [(index.name, digest, at * _BLOCK, block) for at, block in enumerate(blocks)]
             database.executemany("INSERT INTO vectors VALUES (?, ?, ?, ?)", rows)

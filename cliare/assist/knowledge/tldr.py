@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
@@ -36,8 +36,8 @@ PLATFORM = "osx" if sys.platform == "darwin" else sys.platform.rstrip("012345678
 _PLATFORMS = "linux osx windows android freebsd netbsd openbsd sunos cisco-ios dos"
 _TRANSLATED = re.compile(r"pages\.(?!en$)[a-z]{2,3}(?:_\w+)?")
 _POINTER = re.compile(r"(?:More information|See also):", re.I)
-_EXAMPLES = "SELECT pages.name, examples.description, command FROM examples JOIN pages"
-_EXAMPLES += " ON pages.id = page"
+_EXAMPLES = "SELECT pages.name, examples.description, command, examples.id - 1"
+_EXAMPLES += " FROM examples JOIN pages ON pages.id = page"
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,8 @@ class Example:
     description: str
     #: As written: `{{path/to/file}}` is a slot, and `{{[-f|--force]}}` two spellings of a flag.
     command: str
+    #: Its place in the index, from 0.
+    row: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,22 @@ def search(text: str, most: int) -> list[Example]:
         [any_of(text), PLATFORM, most],
     )
     return [Example(*row) for row in rows]
+
+
+def counts_of(words: Sequence[str]) -> dict[str, int]:
+    """How many examples are described with each word. Empty without an index."""
+    if not (words and INDEX.exists()):
+        return {}
+    each = ", ".join(["(SELECT count(*) FROM words WHERE description MATCH ?)"] * len(words))
+    (counts,) = INDEX.rows(f"SELECT {each}", [f'"{word}"' for word in words])
+    return dict(zip(words, counts, strict=True))
+
+
+def pages_of_examples() -> list[str | None]:
+    """The name of each example's page, or None if the page is for another system."""
+    sql = "SELECT CASE WHEN platform IN ('common', ?) THEN name END FROM examples"
+    rows = INDEX.rows(f"{sql} JOIN pages ON pages.id = page ORDER BY examples.id", [PLATFORM])
+    return [name and sys.intern(name) for (name,) in rows]
 
 
 def _key(name: str) -> str:

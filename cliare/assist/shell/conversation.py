@@ -185,7 +185,7 @@ class Conversation:
         if warning and not warning.action.command:
             warning.show(terminal)
             held = warning.action.holds
-        risky = held or destroys(command)
+        risky = held or destroys(command, state.cwd)
         if risky and not held:
             terminal.say(["This may destroy something that you cannot get back."])
         unfilled = placeholders(command)

@@ -63,7 +63,7 @@ class Explainer(Skill):
                 parts += ((outer[0].start, said) for said in _command(argv, state))
         told = [said for _, said in sorted(parts, key=lambda part: part[0])]
         verdict = vet_line(text, state.cwd)
-        effect = "destructive" if destroys(text) else verdict.effect
+        effect = "destructive" if destroys(text, state.cwd) else verdict.effect
         headline = _EFFECTS[effect].format(why=verdict.reason)
         sure = BARE_WORDS if re.fullmatch(r"[a-z ]+", text) else SURE
         return [Action(description=headline, explanation="\n".join(told), confidence=sure)]

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from cliare.assist.api import Action, Skill, State, UnavailableError
 from cliare.assist.knowledge import man, tldr
 from cliare.assist.knowledge.man_page import Entry
 from cliare.assist.programs import installed
-from cliare.assist.request import request_in
+from cliare.assist.request import pieces, request_in
 from cliare.assist.verify import verified
 from cliare.model.escape import for_shell
 from cliare.surface.terms import terms, vocabulary
@@ -42,7 +42,7 @@ class _Question:
 
     @classmethod
     def read(cls, text: str) -> _Question:
-        tokens = [token.strip("`'\"?,.:()") for token in text.split()[:40]]
+        tokens = [word for token in islice(pieces(text), 40) for word in token.text.split()]
         flags = [found[0] for token in tokens if (found := _FLAG.match(token))]
         return cls(text, [t for t in tokens if t and not t.startswith("-")], flags)
 
@@ -59,7 +59,9 @@ class Manpage(Skill):
         question = _Question.read(text)
         named = [_about(page, rest, question) for page, rest in _named_pages(question, state)]
         actions = sorted(filter(None, named), key=lambda action: -action.confidence)[:2]
-        if not actions or actions[0].confidence < LIKELY:
+        # With examples at hand, a page that only shares words with a task is worse than silence.
+        guesses = state.addressed or not tldr.INDEX.exists()
+        if guesses and (not actions or actions[0].confidence < LIKELY):
             pages = [page for page in man.search(text, 30) if _is_installed(page.name, state)]
             for rank, page in enumerate(pages[:3], 1):
                 entries = _by_words(page.entries(), question.words)

@@ -9,11 +9,10 @@ from functools import lru_cache
 
 from cliare.assist.api import Action, Skill, State
 from cliare.assist.calls import Shaped, shaped_in
+from cliare.assist.effects import WORKING_TREE, call_destroys
 from cliare.assist.library import catalog_for
 from cliare.assist.preconditions import NEEDS, Block, blocks_of, look_up, recorded_blocks
 from cliare.library import store as library
-from cliare.model.evidence import CommandPath
-from cliare.surface.catalog import Catalog
 from cliare.vetting.syntax import parse_line
 
 _REHEARSALS = ("dry-run", "dryrun", "what-if", "whatif", "simulate", "pretend", "noop", "no-act")
@@ -22,8 +21,6 @@ _OFF = ("false", "f", "no", "none", "0", "off")
 _ANY_FAILURE = (1, 2)
 _CHANGES_THE_SHELL = ("cd", "pushd", "popd", "source", ".", "eval")
 _LOOKS_BACK = 5
-#: How version control's help names the user's own files, and its records of them.
-_FILES, _RECORDS = re.compile(r"working tree"), re.compile(r"\bHEAD\b|\bindex\b")
 #: What a flag's help calls things that are kept elsewhere too.
 _COPIES = re.compile(r"remote-tracking|fully merged")
 
@@ -43,38 +40,9 @@ class Preflight(Skill):
         calls = [c for c in shaped_in(state.line) if not (c.call.strays or c.asks_for_help)]
         repeated = any(ran.line == state.line and ran.exit_status == 0 for ran in state.recent)
         watched = calls if state.addressed or not repeated else []
-        holds = [
-            _hold(c) for c in watched if destroys(c, state) and not _is_plainly_meant(c, state)
-        ]
+        harmful = (call for call in watched if call_destroys(call, state.cwd))
+        holds = [_hold(call) for call in harmful if not _is_plainly_meant(call, state)]
         return holds + [action for call in calls for action in _unmet(call, state)]
-
-
-def destroys(found: Shaped, state: State) -> bool:
-    """The scanner's effect of the call, made exact where help says when it touches files."""
-    call, is_destructive = found.call, found.check.effect == "destructive"
-    flags = [given.flag for given in call.flags if given.flag]
-    if not _has_a_working_tree(found.catalog, call.command.path):
-        return is_destructive
-    if is_destructive and any(flag.effect == "destructive" for flag in flags):
-        return True
-    named = [f.summary for f in flags if _FILES.search(f.summary) or _RECORDS.search(f.summary)]
-    scope = " ".join(named) or call.command.summary
-    if not _FILES.search(scope):
-        return is_destructive and not _RECORDS.search(scope)
-    if "restore" not in call.command.summary.lower():
-        return is_destructive
-    # Restoring overwrites the paths that it is given, and a branch is no path.
-    words = [found.inner.words[at + 1] for at in call.operands]
-    paths = (not w.literal or w.text[:1] == ":" or "*" in w.text for w in words)
-    there = (os.path.lexists(os.path.join(state.cwd, word.text)) for word in words)
-    takes_branches = any("branch" in place.name for place in call.command.positionals)
-    return not takes_branches or "--" in found.args or any(paths) or any(there)
-
-
-@lru_cache(maxsize=256)
-def _has_a_working_tree(catalog: Catalog, path: CommandPath) -> bool:
-    summaries = [catalog.commands[path].summary, *(flag.summary for flag in catalog.flags(path))]
-    return any(map(_FILES.search, summaries))
 
 
 def _is_plainly_meant(found: Shaped, state: State) -> bool:
@@ -104,7 +72,7 @@ def _hold(found: Shaped) -> Action:
     causes = [
         (f"{found.title} {spelling}", flag.summary)
         for spelling, flag in flags
-        if flag.effect == "destructive" or _FILES.search(flag.summary) or flag.value_ends
+        if flag.effect == "destructive" or WORKING_TREE.search(flag.summary) or flag.value_ends
     ]
     name, summary = causes[0] if causes else (found.title, command.summary)
     offered = (flag.name for flag in found.catalog.flags(command.path))

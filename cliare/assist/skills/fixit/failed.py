@@ -10,13 +10,13 @@ from functools import cached_property
 
 from cliare.assist.api import Action, State, UnavailableError
 from cliare.assist.calls import Shaped, shaped
+from cliare.assist.effects import destroys
 from cliare.assist.programs import unwrapped
-from cliare.assist.skills.fixit.printed import Printed, sounds_destructive
+from cliare.assist.skills.fixit.printed import Printed
 from cliare.assist.skills.gitbot.repository import Repository, read
-from cliare.assist.skills.preflight import destroys
 from cliare.model.escape import for_terminal
 from cliare.model.shape import Flag
-from cliare.vetting.syntax import Line, SimpleCommand, Word, parse_line
+from cliare.vetting.syntax import Line, SimpleCommand, Word
 
 #: How usage lines name a path that must exist, and one that the command makes.
 PATH = re.compile(r"(?i)file|path|dir|folder|source|src|script|archive")
@@ -95,7 +95,7 @@ class Failed:
         return f"{step} && {line or self.line.text}"
 
     def offer(self, line: str, confidence: float, reason: str) -> Action:
-        warning = " This command is destructive." if is_destructive(line, self.state) else ""
+        warning = " This command is destructive." if destroys(line, self.state.cwd) else ""
         return Action(
             command=line,
             confidence=confidence,
@@ -126,14 +126,3 @@ def _by_shape(found: Shaped) -> list[Operand]:
         receives = is_last and call.command.effect != "read" and bool(_DESTINATION.search(slot))
         operands.append(Operand(words[at], slot, creates or receives))
     return values + operands
-
-
-def is_destructive(line: str, state: State) -> bool:
-    """Whether any command of the line destroys, by its shape or else by the sound of its words."""
-    for command in parse_line(line).commands:
-        found = shaped(command)
-        program, *args = unwrapped(command).argv
-        names = (os.path.basename(program), *(a for a in args if a.lstrip("-").isalpha()))
-        if destroys(found, state) if found else any(map(sounds_destructive, names)):
-            return True
-    return False

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 
 from cliare.assist.api import Action
 from cliare.assist.calls import Shaped
-from cliare.assist.skills.fixit.failed import PATH, Failed, is_destructive
+from cliare.assist.effects import destroys
+from cliare.assist.skills.fixit.failed import PATH, Failed
 from cliare.assist.skills.fixit.operands import paths_near
 from cliare.model.escape import for_shell
 from cliare.model.shape import Flag
@@ -77,7 +78,7 @@ def folder_for_a_file(failed: Failed) -> Iterator[Action]:
         if any(each.flag and _is_recursive(each.flag) for each in found.call.flags):
             return
         is_plain = len(found.call.operands) == 1 and not _holds_us(failed, name)
-        if is_plain or not is_destructive(failed.line.text, failed.state):
+        if is_plain or not destroys(failed.line.text, failed.state.cwd):
             yield failed.offer(_with_flag(failed, flag), 0.85, f"{name} is a folder.")
     elif not flag and reads and len(failed.words) == 2 and given[0].slot.upper() == "FILE":
         yield failed.offer(f"ls {failed.source(folders[0])}", 0.6, f"{name} is a folder.")

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from cliare.assist.api import Action
 from cliare.assist.calls import shaped
+from cliare.assist.effects import destroys
 from cliare.assist.programs import unwrapped
-from cliare.assist.skills.fixit.failed import Failed, is_destructive
+from cliare.assist.skills.fixit.failed import Failed
 from cliare.vetting.syntax import parse_line
 
 _PLACEHOLDER = re.compile(r"(?i:\.\.\.|example|\byour?\b|\bhelp\b)|\s(-h|[A-Z_]{4,})\b(?<!HEAD)")
@@ -49,6 +50,6 @@ def _is_whole(text: str, failed: Failed) -> bool:
         runs = any(g.flag and g.flag.effect == "unknown" and g.value for g in found.call.flags)
         if runs or found.problems or found.call.strays or found.call.hands_over:
             return False
-    if is_destructive(text, failed.state):
-        return named <= set(typed) and is_destructive(failed.line.text, failed.state)
+    if destroys(text, failed.state.cwd):
+        return named <= set(typed) and destroys(failed.line.text, failed.state.cwd)
     return True

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cliare.assist.api import Action, State
+from cliare.assist.effects import destroys
 from cliare.assist.library import catalog_for
 from cliare.assist.programs import installed, is_builtin, layers, unwrapped
 from cliare.assist.request import NOT_FOUND, request_in
 from cliare.assist.skills.fixit import obstacles, remedies
 from cliare.assist.skills.fixit.arguments import Arguments, staleness
-from cliare.assist.skills.fixit.failed import Failed, is_destructive
+from cliare.assist.skills.fixit.failed import Failed
 from cliare.assist.skills.fixit.operands import operand_readings
 from cliare.assist.skills.fixit.printed import Printed
 from cliare.assist.skills.fixit.program import is_missing, program_readings
@@ -77,7 +78,7 @@ def _stages(commands: Sequence[Failed], here: Sequence[Failed]) -> Iterator[list
     yield _slips(commands, [_readings(c.typed, c.line, c.state, c.printed) for c in commands])
     # A repair is never a guess at what to destroy.
     guesses = _slips(here, [operand_readings(failed) for failed in here])
-    yield [a for a in guesses if not is_destructive(a.command or "", here[0].state)]
+    yield [a for a in guesses if not destroys(a.command or "", here[0].state.cwd)]
     for repair in _AFTER_SLIPS:
         yield next(filter(None, (list(repair(failed)) for failed in here)), [])
 
@@ -119,7 +120,7 @@ def _action(line: Line, reading: Reading, state: State) -> Action:
     changes = ", ".join(f"{edit.new} for {edit.old}" for edit in reading.edits)
     commands = [unwrapped(command) for command in line.commands]
     notes = [note for command in commands for note in _notes(command, reading.edits, state)]
-    warning = " This command is destructive." if is_destructive(repaired, state) else ""
+    warning = " This command is destructive." if destroys(repaired, state.cwd) else ""
     return Action(
         command=repaired,
         confidence=min(reading.chance, _AT_BEST),

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 
 from cliare.assist.api import Action
 from cliare.assist.calls import shaped_in
+from cliare.assist.effects import destroys
 from cliare.assist.library import catalog_for
 from cliare.assist.programs import installed, is_builtin
 from cliare.assist.request import NOT_FOUND
-from cliare.assist.skills.fixit.failed import PATH, Failed, is_destructive
+from cliare.assist.skills.fixit.failed import PATH, Failed
 from cliare.assist.skills.fixit.program import is_missing
 from cliare.vetting.syntax import Word
 
@@ -58,7 +59,7 @@ def glued(failed: Failed) -> Iterator[Action]:
         elif not (_are_flags(failed, word, head, rest) or _is_path(failed, head, rest)):
             continue
         line = failed.line.replaced({word: f"{head} {rest}"})
-        if rest.startswith("-") or not is_destructive(line, failed.state):
+        if rest.startswith("-") or not destroys(line, failed.state.cwd):
             yield failed.offer(line, 0.9, f"{text} lacks a space.")
             return
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from cliare.assist.api import Action, Skill, State, UnavailableError
 from cliare.assist.programs import installed
-from cliare.assist.request import request_in
+from cliare.assist.request import LONGEST_REQUEST, request_in
 from cliare.assist.skills.gitbot import branches, changes, history, remotes  # noqa: F401
 from cliare.assist.skills.gitbot.matching import Match, best_match, candidates, intents
 from cliare.assist.skills.gitbot.plans import Plan, Wish, plan_for
@@ -18,12 +18,11 @@ from cliare.assist.skills.gitbot.words import JOINING, Token, lexicon, resolved,
 from cliare.assist.verify import verified
 from cliare.model.escape import for_shell
 
-LONGEST_REQUEST = 1000
 MOST_TOKENS = 40
 #: Every word is accounted for, and one of them belongs to git.
 SURE = 0.92
 #: Every word is accounted for, but only the folder suggests git, as with "push".
-IN_CONTEXT = 0.8
+IN_CONTEXT = 0.7
 LEAST = 0.5
 #: What is left of the confidence for a second reading.
 OTHERWISE = 0.3

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from difflib import get_close_matches
 
 from cliare.assist.skills.gitbot.plans import Plan, Wish, builds, git, listed
 from cliare.assist.skills.gitbot.repository import Repository, is_plain
+from cliare.model.documents import nearest
 
 DETACHED = "HEAD is detached. Create or switch to a branch first"
 
@@ -51,7 +51,7 @@ def switch(wish: Wish) -> Plan | None:
     if name is None and not wish.says("branch"):
         return None
     if name is None:
-        close = get_close_matches(wish["name"], sorted(repo.branches), 1, 0.75)
+        close = nearest(wish["name"], sorted(repo.branches), likeness=0.75)
         name, how = (close[0], None) if close else (wish["name"], "-c")
         does = f"There is no branch {wish['name']}. {'Create it' if how else f'Switch to {name}'}"
         return Plan(does, [git("switch", how, name)], _on(repo, name), chance=0.7)

@@ -68,7 +68,8 @@ def unstage(wish: Wish) -> Plan:
 def untrack(wish: Wish) -> Plan:
     does = f"Stop tracking {listed(wish.every('file'))}, and keep it on disk"
     after = replace(wish.repo, staged=(*wish.repo.staged, *wish.every("file")))
-    return Plan(does, [git("rm", "-r", "--cached", wish.paths)], after)
+    folders = (os.path.isdir(os.path.join(wish.repo.cwd, path)) for path in wish.every("file"))
+    return Plan(does, [git("rm", "--cached", "-r" if any(folders) else None, wish.paths)], after)
 
 
 @builds("commit")

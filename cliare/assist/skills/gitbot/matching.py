@@ -16,6 +16,7 @@ SPARE = 0.88
 STRANGE = {"reads": 0.72, "writes": 0.62, "risks": 0.45}
 CONTRARY = 0.35
 _VAGUE: dict[str | None, float] = {"ref": 0.1, "name": 0.2, "term": 0.2, "path": 0.2}
+_LOOKS = ("show", "line")
 _REPOSITORY_KINDS = frozenset(["branch", "ref", "tag", "remote"])
 
 
@@ -121,7 +122,9 @@ def _match(intent: Intent, terms: tuple[Term, ...], tokens: Sequence[Token]) -> 
         # A word of ours is an operand only for want of another.
         if term.kind:
             fitting = [token for token in fitting if not token.concept] or fitting[:1]
-        for token in fitting if term.many else fitting[:1]:
+        # "Add a to b" does not list two things to add.
+        alike = [token for token in fitting if token.role in (None, fitting[0].role)]
+        for token in alike if term.many else fitting[:1]:
             left[:] = [other for other in left if other is not token]
             taken.append((term, token))
         return bool(fitting)
@@ -140,7 +143,7 @@ def _match(intent: Intent, terms: tuple[Term, ...], tokens: Sequence[Token]) -> 
     concepts = {token.concept for token in meant if token.concept in allowed}
     fit = 1.0
     for token in left:
-        if token.concept not in allowed:
+        if token.concept not in allowed or _is_a_name(token):
             fit *= _cost(token, intent, is_verb=token is verb)
     slots: dict[str, list[str]] = {}
     for term, token in taken:
@@ -157,9 +160,14 @@ def _match(intent: Intent, terms: tuple[Term, ...], tokens: Sequence[Token]) -> 
     )
 
 
+def _is_a_name(token: Token) -> bool:
+    """A word of ours that was given as a name, as in "called fix", is an operand."""
+    return token.role == "as" and bool(token.kinds)
+
+
 def _cost(token: Token, intent: Intent, *, is_verb: bool) -> float:
     words = lexicon()
-    if is_verb and token.concept in (None, "create"):
+    if _is_a_name(token) or (is_verb and token.concept in (None, "create")):
         return CONTRARY
     if token.concept is None:
         is_operand = token.quoted or not token.kinds.keys() <= {"name", "term", "path"}
@@ -167,7 +175,7 @@ def _cost(token: Token, intent: Intent, *, is_verb: bool) -> float:
         narrows = token.role is not None and intent.effect != "reads"
         plain = token.text.replace("'", "").isalpha()
         return STRANGE[intent.effect] if plain and not (is_operand or narrows) else CONTRARY
-    if token.concept in words.free or (token.concept == "show" and intent.effect == "reads"):
+    if token.concept in words.free or (token.concept in _LOOKS and intent.effect == "reads"):
         return 1
     if token.concept in words.light:
         return STRANGE["risks"] if intent.effect == "risks" else SPARE

@@ -11,38 +11,21 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
+from cliare.assist.english import english
+from cliare.assist.request import pieces
 from cliare.assist.skills.gitbot.repository import Repository
 
 FILLER = "filler"
 JOINING = "joining"
 _LONGEST_PHRASE = 4
-_NUMBERS = dict(
-    zip(
-        re.findall(r"\w+", "two three four five six seven eight nine ten"),
-        range(2, 11),
-        strict=True,
-    )
-)
-_COUNT = "|".join([r"\d{1,4}", *_NUMBERS])
-_UNIT = "minute|hour|day|week|month|year"
-_PIECE = re.compile(
-    rf"""(?<!\w)(?: "(?P<a>.+?)" | '(?P<b>.+?)' | `(?P<c>.+?)` | “(?P<d>.+?)” | ‘(?P<e>.+?)’ )(?!\w)
-    | (?: (?:last|past|this)\ (?:(?P<n>{_COUNT})\ )?(?P<unit>{_UNIT})s?
-        | (?P<ago>(?:{_COUNT}|an?)\ (?:{_UNIT})s?\ ago)
-        | (?P<day>\d{{4}}-\d\d-\d\d | today | yesterday
-            | (?:last\ )?(?:mon|tues|wednes|thurs|fri|satur|sun)day)
-      )(?:'s)?(?![\w/-]|\.\w)
-    | (?P<default>default\ branch)
-    | \S+""",
-    re.I | re.X | re.S,
-)
+_DAY = re.compile(r"\d{4}-\d\d-\d\d|today|yesterday|(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 #: What leads up to a message that has no quotes round it.
 _LEADS = re.compile(
     r"""\b(?: (?:message|msg|title)
         (?: \ to\ say | \ to | \ is | : | (?<!commit\ message)(?!\ (?:of|for|on|and)\b) )
     | saying | that\ says | titled | entitled | (?:commit|issue\ \S+|pr\ \S+):
     | (?:commit|stash|squash|issue|pr|pull\ request)\b (?:(?!\b(?:tag|branch)\b).)*?
-        \ (?:as|called|named)(?!\ (?:a\ )?(?:draft|ready|well)\b)
+        \ (?:as|called|named)(?!\ (?:an?|draft|ready|well)\b)
     | (?:create|file|open\ an|new|raise)\b.*?\ issue\ (?:about|for)
     | reword\b.*?\ to )\ +(?P<text>.+?)(?=,?\ (?:and\ then|and|then)\ push\b|$)""",
     re.I | re.X,
@@ -95,44 +78,49 @@ def tokens_of(text: str) -> list[Token]:
     """All that can be told without a repository."""
     lead = None if _QUOTE.search(text) else _LEADS.search(text)
     if lead is None:
-        pieces = list(_pieces(text))
+        found = _pieces(text)
     else:
         start, end = lead.span("text")
         before = text[:start].removesuffix("say ")
-        pieces = [*_pieces(before), _quoted(lead["text"]), *_pieces(text[end:])]
-    return _with_roles(list(_phrased(pieces)))
+        found = [*_pieces(before), _quoted(lead["text"]), *_pieces(text[end:])]
+    return _with_roles(list(_phrased(found)))
 
 
 def _quoted(text: str) -> Token:
     return Token(text, kinds={**_by_form(text), "text": text, "term": text}, quoted=True)
 
 
-def _pieces(text: str) -> Iterator[Token]:
-    for found in _PIECE.finditer(text):
-        if quoted := next(filter(None, found.group(*"abcde")), None):
-            yield _quoted(quoted)
-        elif date := _date(found):
-            yield Token(found[0], kinds={"date": date})
-        elif found["default"]:
-            yield Token(found[0].lower(), kinds={"default": ""})
+def _pieces(text: str) -> list[Token]:
+    found: list[Token] = []
+    for piece in pieces(text):
+        word, last = piece.word.removesuffix("'s"), found[-1].text.lower() if found else ""
+        if piece.quoted:
+            found.append(_quoted(piece.text))
+        elif piece.kind == "time" and last in ("last", "past", "this"):
+            found[-1] = Token(piece.text, kinds={"date": _ago(word)})
+        elif word == "ago" and any(span.kind == "time" for span in pieces(last)):
+            found[-1] = Token(last, kinds={"date": _ago(last)})
+        elif _DAY.fullmatch(word):
+            found[len(found) - (last == "last") :] = [Token(word, kinds={"date": _day(word)})]
+        elif (last, word) == ("default", "branch"):
+            found[-1] = Token("default branch", kinds={"default": ""})
         else:
-            word = found[0] if found[0] in (".", "..") else found[0].rstrip(".,;:?!")
-            if word:
-                yield Token(word.replace("’", "'"))
-            if found[0].endswith((",", ";")):
-                yield Token(",", JOINING)
+            found.append(Token(piece.text))
+        if piece.comma:
+            found.append(Token(",", JOINING))
+    return found
 
 
-def _date(found: re.Match[str]) -> str | None:
+def _ago(span: str) -> str:
+    count, _, unit = re.sub(r"^an? ", "", span).rpartition(" ")
+    return f"{count or 1} {unit} ago"
+
+
+def _day(day: str) -> str:
     """A day gets a time, or git would take the present time of day."""
-    if found["unit"]:
-        return f"{found['n'] or 1} {found['unit']}{'s' if found['n'] else ''} ago".lower()
-    if found["ago"]:
-        return re.sub(r"^an? ", "1 ", found["ago"].lower())
-    day = (found["day"] or "").lower()
     if day.endswith("day") and day not in ("today", "yesterday"):
-        day = f"last {day.removeprefix('last ')}"
-    return "midnight" if day == "today" else day and f"{day} 00:00"
+        day = f"last {day}"
+    return "midnight" if day == "today" else f"{day} 00:00"
 
 
 def _phrased(pieces: list[Token]) -> Iterator[Token]:
@@ -153,7 +141,7 @@ def _phrased(pieces: list[Token]) -> Iterator[Token]:
 
 def _by_form(word: str) -> dict[str, str]:
     kinds = {}
-    number = str(_NUMBERS.get(word.lower(), word.removeprefix("#")))
+    number = english().numbers.get(word.lower(), word.removeprefix("#"))
     if re.fullmatch(r"[0-9]{1,6}", number):
         kinds["number"] = str(int(number))
     elif _REVISION.fullmatch(word):
