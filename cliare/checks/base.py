@@ -80,6 +80,12 @@ def unmeasured(reason: str) -> Verdict:
     return Verdict("unmeasured", reason)
 
 
+def doubted(subject: Subject, verdict: Verdict, reason: str, *, when: object) -> Verdict:
+    """Withholds a failure that the evidence leaves open. The first models keep their verdict."""
+    is_open = when and verdict.outcome == "fail" and not subject.first_rules
+    return unmeasured(reason) if is_open else verdict
+
+
 def not_offered(subject: Subject, reason: str) -> Verdict:
     """Only a command's own page shows that it lacks a flag. Having none must gain it nothing."""
     parsing = subject.command.parsing

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from cliare.checks import traces
 from cliare.checks.base import (
     MINOR,
     NOT_APPLICABLE,
@@ -12,17 +13,20 @@ from cliare.checks.base import (
     Verdict,
     always,
     check,
+    doubted,
     fail,
     on_no_page,
     unmeasured,
     unmeasured_for,
 )
 from cliare.checks.subject import Subject
-from cliare.extract.facts import OptionRow
+from cliare.extract.facts import OptionRow, Page
 from cliare.extract.messages import says
 from cliare.extract.normalise import plain
 from cliare.model.evidence import Purpose
-from cliare.observe.node import Answer, Existence
+from cliare.model.shape import BELIEVED
+from cliare.observe.bodies import Result, crashed
+from cliare.observe.node import Answer, CommandNode, Existence
 from cliare.observe.reader import exit_code
 from cliare.observe.thwarted import is_thwarted
 from cliare.observe.version import version_in
@@ -30,6 +34,8 @@ from cliare.observe.version import version_in
 #: A name such as `x` or `arg1` says nothing of its operand.
 _CRYPTIC = re.compile(r"[a-z]\d?|(?:arg|param|p)\d+", re.IGNORECASE)
 _MOST_NAMED, _FEW = 5, 3
+#: An answer of more lines than this is too long for an error alone.
+_LONGEST_ERROR = 6
 
 
 @check(
@@ -59,11 +65,20 @@ def help_works(subject: Subject) -> Verdict:
             return NOT_APPLICABLE  # preconditions.help-is-ungated reports it
         if found.answer is Answer.TEXT and seen.stdout.count("\n") > 3:
             return unmeasured("It printed text in which we found no usage line and no table.")
-        return fail("--help printed no help.", found.record)
+        verdict = fail("--help printed no help.", found.record)
+        is_long = (seen.stdout + seen.stderr).strip().count("\n") >= _LONGEST_ERROR
+        return doubted(
+            subject,
+            verdict.mild(when=subject.node.help or subject.only_informs),
+            "It printed text that may be help in a layout that we cannot read.",
+            when=is_long and exit_code(seen) is not None and not crashed(found.record),
+        )
     if exit_code(seen) != 0:
-        return fail(f"--help exited {exit_code(seen)}.", found.record).partly(MINOR).mild("medium")
+        verdict = fail(f"--help exited {exit_code(seen)}.", found.record).partly(MINOR)
+        is_meant = found.text == seen.stdout or "--help" in subject.page_text
+        return verdict.mild("medium" if is_meant else "low")
     if found.text == seen.stderr:
-        return fail("--help printed its page on stderr.", found.record).partly(MINOR).mild("medium")
+        return fail("--help printed its page on stderr.", found.record).partly(MINOR).mild()
     return PASS
 
 
@@ -86,7 +101,9 @@ def help_is_specific(subject: Subject) -> Verdict:
     shared = next((found for found in node.helps if found.answer is Answer.SHARED_PAGE), None)
     if shared:
         verdict = fail("It printed the page of a command above it.", shared.record)
-        return verdict.mild(when=not subject.shares_silent_page or len(node.path) > 1)
+        needs_nothing = any(body.result is Result.RAN for body in subject.bodies)
+        is_lost = subject.shares_silent_page and len(node.path) == 1 and not needs_nothing
+        return verdict.mild(when=not is_lost)
     return unmeasured("No page was read.")
 
 
@@ -95,6 +112,17 @@ def _promised(subject: Subject) -> bool:
     pages = (found for node in subject.node.ancestors() for found in node.helps)
     terse = {found.record.id for found in pages if not found.page.is_manual}
     return not terse.isdisjoint(subject.node.listings.values())
+
+
+def _is_like_a_command(subject: Subject, node: CommandNode) -> bool:
+    """Its row is like one under the same heading that the parser took, or the heading says so."""
+    above = node.parent.help if node.parent else None
+    rows = above.page.commands if above else ()
+    siblings = node.parent.children.values() if node.parent else ()
+    real = [s for s in siblings if s.heading == node.heading and subject.facts.believed(s)]
+    if real:
+        return bool(node.summary) or not all(sibling.summary for sibling in real)
+    return any(row.announced and row.heading == node.heading for row in rows)
 
 
 @check(
@@ -123,7 +151,12 @@ def listed_commands_exist(subject: Subject) -> Verdict:
             in (found.record.id for found in subject.node.helps if found.spelling == "help")
         ):
             return unmeasured("The help command has no topic for it, but the parser may know it.")
-        return fail("It was rejected just as a nonsense command is.", *subject.cited(evidence))
+        return doubted(
+            subject,
+            fail("It was rejected just as a nonsense command is.", *subject.cited(evidence)),
+            "Its row is unlike those of the real commands, and may list something else.",
+            when=not _is_like_a_command(subject, subject.node),
+        )
     if verdict is Existence.ACCEPTED or subject.command.runtime_state == "runtime_confirmed":
         return PASS
     refuses = any(exit_code(r.observation) for r in subject.facts.root.of(Purpose.UNKNOWN_COMMAND))
@@ -158,7 +191,18 @@ def version(subject: Subject) -> Verdict:
         return PASS
     if not asked:
         return unmeasured("It was not safe to ask.")
-    return fail("No version was printed.", *asked)
+    tried = {word for record in asked for word in record.probe.invocation.args}
+    untried = (flag for flag in subject.flags if tried.isdisjoint(flag.spellings))
+    has_other_way = (command and command.command.confidence >= BELIEVED) or any(
+        flag.value_kind == "boolean" and ("version" in flag.summary.lower() or flag.name == "-V")
+        for flag in untried
+    )
+    return doubted(
+        subject,
+        fail("No version was printed.", *asked),
+        "Help lists another way to ask, from which we have no version.",
+        when=has_other_way,
+    )
 
 
 @check(
@@ -204,7 +248,8 @@ def described(subject: Subject) -> Verdict:
         if subject.spells_out(claim) and claim.flag.name not in ("--help", "-h", "--version")
     ]
     lines = {line.strip() for line in plain(found.text).split("\n")}
-    bare = [row.name for row in flags if not _has_words(subject, row)]
+    told = {name for row in flags if _has_words(subject, row) for name in row.spellings}
+    bare = [row.name for row in flags if told.isdisjoint((row.name, row.name.replace("no-", "")))]
     if len(bare) == 1 and len(flags) > _MOST_NAMED:
         bare = []  # it most likely shares the words of the row beside it
     bare += (
@@ -213,6 +258,8 @@ def described(subject: Subject) -> Verdict:
         if subject.has_body
         and not (place.summary or place.choices)
         and (place.name in lines or _CRYPTIC.fullmatch(place.name))
+        and not _is_a_description(found.page, place.name)
+        and not traces.has_words_for(found.text, [place.name])
     )
     # The name of a program says what it is more often than we can tell.
     is_nameless = bool(subject.path) and not (command.summary or command.description)
@@ -220,7 +267,7 @@ def described(subject: Subject) -> Verdict:
     is_on_shared_page = len(subject.path) > 1 and not subject.node.help
     if is_nameless and is_on_shared_page and not bare:
         return NOT_APPLICABLE
-    is_nameless = is_nameless and not (is_on_shared_page or _in_prose(subject, subject.path[-1:]))
+    is_nameless = is_nameless and not (is_on_shared_page or _is_spoken_of(subject))
     if not bare and not is_nameless:
         return PASS
     if found.page.unread:
@@ -237,12 +284,29 @@ def described(subject: Subject) -> Verdict:
     share = len(bare) / (len(flags) + len(command.positionals)) if bare else 0.0
     bare_flags = sum(name.startswith("-") for name in bare)
     verdict = verdict.partly(max(MINOR * is_nameless, share * (1.0 if bare_flags else MINOR)))
-    return verdict.mild(when=bare_flags < _FEW or share < 0.5 or not subject.node.help)
+    verdict = verdict.mild(when=bare_flags < _FEW or share < 0.5 or not subject.node.help)
+    # A row that several pages have in common is written once, and so is a list of commands.
+    return verdict.caused_by(" ".join(bare) or f"the list of {' '.join(subject.path[:-1])}")
+
+
+def _is_a_description(page: Page, line: str) -> bool:
+    return any(row.summary == line for row in page.options)
+
+
+def _is_spoken_of(subject: Subject) -> bool:
+    """In prose, or in a row that gives the whole call and then its purpose."""
+    call = " ".join((subject.facts.run.target.name, *subject.path))
+    pages = (found for node in subject.node.ancestors() for found in node.pages)
+    in_row = any(traces.has_words_for(found.text, [call]) for found in pages)
+    return in_row or _in_prose(subject, subject.path[-1:])
 
 
 def _has_words(subject: Subject, row: OptionRow) -> bool:
     """Its row has a description, or the prose of some page speaks of it."""
-    return bool(row.summary or row.description or row.negates) or _in_prose(subject, row.spellings)
+    if row.summary or row.description or row.negates:
+        return True
+    in_row = traces.has_words_for(subject.page_text, row.spellings)
+    return in_row or _in_prose(subject, row.spellings)
 
 
 def _in_prose(subject: Subject, words: Sequence[str]) -> bool:
@@ -277,4 +341,10 @@ def examples(subject: Subject) -> Verdict:
     texts = map(plain, subject.program.pages)
     if shown or any(says("examples", text) or call.search(text) for text in texts):
         return PASS
-    return on_no_page(subject, "None of its pages has an example.")
+    program, words = subject.facts.run.target.name, list(subject.node.children)
+    return doubted(
+        subject,
+        on_no_page(subject, "None of its pages shows a whole call as an example."),
+        "A page has a line that may be an example.",
+        when=any(traces.has_call(text, program, words) for text in subject.program.pages),
+    )

@@ -41,6 +41,8 @@ _MAY_BE_LONG = (Purpose.EXTRA_OPERAND, Purpose.MORE_HELP)
 _SELDOM = 0.04
 #: More different lines than this show that a slow command is getting somewhere.
 _PROGRESS = 4
+#: A command with such a flag is meant to go on until it is stopped.
+_GOES_ON = frozenset({"listen", "interval", "refresh", "duration"})
 _PAGERS = frozenset({"less", "more", "most", "pager"})
 _VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b")
 _CONSENTS = frozenset({"yes", "interactive", "noninteractive", "interaction", "input", "prompt"})
@@ -83,7 +85,9 @@ def _debugs(flags: tuple[str, ...]) -> bool:
 def _weighed(subject: Subject, verdict: Verdict, record: Record) -> Verdict:
     if verdict.outcome != "fail" or _extent(subject, record) == 1:
         return verdict
-    return verdict.partly(_SELDOM).mild("medium")
+    # Nobody gives a command all its flags at once.
+    is_contrived = record.probe.purpose is Purpose.FLAG_BATCH and len(record.probe.subjects) > 2
+    return verdict.partly(_SELDOM).mild("low" if is_contrived else "medium")
 
 
 def _extent(subject: Subject, record: Record) -> float:
@@ -108,9 +112,9 @@ def _chokes_on_ours(record: Record) -> bool:
 
 
 def _last_words(record: Record) -> str:
-    """The end of a stack trace, which names the place and the error."""
+    """The end of a stack trace, which names the place and the error, less values and addresses."""
     lines = plain(record.observation.stderr[-2000:]).strip().split("\n")
-    return re.sub(r"'[^']*'", "", "\n".join(lines[-4:]))
+    return re.sub(r"'[^']*'|0x[0-9a-f]+", "", "\n".join(lines[-4:]))
 
 
 @check(
@@ -157,6 +161,8 @@ def _may_be_at_work(subject: Subject, record: Record) -> bool:
     """It was reporting progress, or its job is of a kind that takes long."""
     lines = set(f"{record.observation.stdout}\n{record.observation.stderr}".split("\n"))
     is_long = not word_list("purposes", "takes_long").isdisjoint(name_words(" ".join(subject.path)))
+    settings = {word for claim in subject.own_flags for word in name_words(claim.flag.name)}
+    is_long = is_long or (not subject.first_rules and not settings.isdisjoint(_GOES_ON))
     return record.probe.invocation.world is not None and (is_long or len(lines) > _PROGRESS)
 
 
@@ -209,7 +215,8 @@ def no_prompt(subject: Subject) -> Verdict:
     shared=True,
 )
 def no_pager(subject: Subject) -> Verdict:
-    return _waits(subject, True, "It waited in a pager.")
+    can_be_spared = any("pager" in name_words(flag.name) for flag in subject.flags)
+    return _waits(subject, True, "It waited in a pager.").mild(when=can_be_spared)
 
 
 @check(
@@ -240,6 +247,7 @@ def broken_pipe(subject: Subject) -> Verdict:
     why="What an agent learned from one call does not hold for the next.",
     remedy="End each call the same way every time, and keep times and random tips out of help.",
     sampled=True,
+    shared=True,
 )
 def repeatable(subject: Subject) -> Verdict:
     def judge(first: Record, again: Record) -> Verdict:
@@ -248,7 +256,7 @@ def repeatable(subject: Subject) -> Verdict:
         texts = {(r.observation.stdout, r.observation.stderr) for r in (first, again)}
         # A command's data may change from one moment to the next. Its help has no cause to.
         if len(texts) > 1 and first.probe.purpose is Purpose.HELP:
-            return fail("Two runs printed different text.", again, first)
+            return fail("Two runs printed different text.", again, first).mild()
         return PASS
 
     return worst((judge(*pair) for pair in repeats(subject.records)), outside_sample(subject))

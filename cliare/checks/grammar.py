@@ -5,8 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Sized
 
-from cliare.checks.base import NOT_APPLICABLE, PASS, Verdict, always, check, fail, unmeasured, worst
+from cliare.checks import traces
+from cliare.checks.base import (
+    NOT_APPLICABLE,
+    PASS,
+    Verdict,
+    always,
+    check,
+    doubted,
+    fail,
+    unmeasured,
+    worst,
+)
 from cliare.checks.subject import Subject
+from cliare.extract.facts import OptionRow
 from cliare.extract.messages import names, says
 from cliare.extract.output import parse_output
 from cliare.infer.flags import FlagClaim
@@ -31,13 +43,23 @@ _PAST_THE_PARSER = (Result.RAN, Result.FAILED, Result.BLOCKED)
     why="The usage line is the only place that gives the order and the number of operands.",
     remedy="Start the page with a line such as `Usage: tool add [OPTIONS] NAME`.",
     needs_help=always,
+    shared=True,
 )
 def usage_line(subject: Subject) -> Verdict:
     found = subject.node.help
     if found is None:
         return PASS if subject.node.patterns else unmeasured("It has no page of its own.")
     verdict = PASS if found.page.usage else fail("The page has no usage line.", found.record)
-    return verdict.mild(when=subject.grammar.is_group)
+    # Without operands, the line would only say that there are flags.
+    has_operands = found.page.operands or any(
+        body.result is Result.MISSING_OPERAND for body in subject.usual_bodies
+    )
+    return doubted(
+        subject,
+        verdict.mild(when=subject.grammar.is_group or not has_operands),
+        "The page may give its usage in a form that we cannot read.",
+        when=traces.has_usage(found.text, subject.facts.run.target.name),
+    )
 
 
 @check(
@@ -61,6 +83,12 @@ def operands_shown(subject: Subject) -> Verdict:
     if demands and not grammar.operands and subject.node.nearest_help:
         page = subject.node.nearest_help.record
         verdict = fail("It asks for an operand, and usage shows none.", demands[0], page)
+        verdict = doubted(
+            subject,
+            verdict,
+            "It asks only beside flags, so it may be a value that it misses.",
+            when=bare and not any(body.result is Result.MISSING_OPERAND for body in bare),
+        )
         # An example shows a reader the operand, so that only the usage line is at fault.
         if subject.command.examples:
             return verdict.mild().caused_by("Only the examples show the operands.")
@@ -96,11 +124,13 @@ def listed_flags_exist(subject: Subject) -> Verdict:
     manuals = {f.record.id for f in (*subject.node.helps, *subject.node.more) if f.page.is_manual}
     stale = [c for c in listed if c.refuted and not manuals.issuperset(c.listed.listings.values())]
     stale = list(filter(subject.spells_out, stale))
+    stale = [claim for claim in stale if not _is_known_below(subject, claim)]
     if stale:
         which = ", ".join(claim.listed.row.name for claim in stale)
         shown_by = subject.cited(reversed(stale[0].claim.evidence))
         return fail(f"The parser rejected {which}.", *shown_by).partly(_spoils(stale, listed))
-    if unknown := _unknown_in_runs(subject, listed):
+    terse = [c for c in listed if not manuals.issuperset(c.listed.listings.values())]
+    if unknown := _unknown_in_runs(subject, listed if subject.first_rules else terse):
         did, shown_by = next(iter(unknown.values()))
         reason = f"The parser {did} {', '.join(unknown)}, as it does nonsense."
         return fail(reason, *shown_by).partly(_spoils(unknown, listed))
@@ -112,6 +142,16 @@ def listed_flags_exist(subject: Subject) -> Verdict:
         unmeasured("The parser's errors did not show which flags it knows.")
         if listed
         else NOT_APPLICABLE
+    )
+
+
+def _is_known_below(subject: Subject, claim: FlagClaim) -> bool:
+    """The page of a group may list the flags of its commands."""
+    below = (subject.inference.flags.get(node.path, []) for node in subject.node.descendants())
+    return not subject.first_rules and any(
+        other.flag.runtime_confirmed and other.flag.name == claim.flag.name
+        for claims in below
+        for other in claims
     )
 
 
@@ -201,6 +241,7 @@ def values_shown(subject: Subject) -> Verdict:
     listed = [claim for claim in subject.own_flags if claim.listed.advertised]
     hidden = [c for c in listed if c.takes_value and c.listed.row.value_kind == "boolean"]
     hidden = [c for c in hidden if f"{c.flag.name}=" not in subject.page_text]
+    hidden = [c for c in hidden if subject.first_rules or not _hints_at_a_value(c.listed.row)]
     if hidden:
         which = ", ".join(claim.flag.name for claim in hidden)
         evidence = (str(hidden[0].takes_value), *hidden[0].listed.listings.values())
@@ -210,6 +251,12 @@ def values_shown(subject: Subject) -> Verdict:
         return PASS
     is_moot = not listed or _only_inform(subject, listed)
     return NOT_APPLICABLE if is_moot else unmeasured("No flag was tried.")
+
+
+def _hints_at_a_value(row: OptionRow) -> bool:
+    """Its description gives choices, a type or a default that no switch has."""
+    has_default = (row.default or "").lower() not in ("", "true", "false", "on", "off")
+    return bool(row.choices or row.value_type or has_default)
 
 
 @check(

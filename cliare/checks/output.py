@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from cliare.checks import traces
 from cliare.checks.base import (
     NEVER_RAN,
     NOT_APPLICABLE,
     PASS,
     Verdict,
     check,
+    doubted,
     fail,
     not_offered,
     unmeasured,
@@ -26,9 +28,10 @@ from cliare.model.shape import Flag, OutputContract
 from cliare.model.world import MISSING
 from cliare.observe.bodies import Result, crashed, read_body
 from cliare.observe.flag_trials import FIRST
-from cliare.observe.reader import exit_code
+from cliare.observe.reader import NONSENSE_COMMAND, exit_code
 
 _JSON_MODES = ("json", "ndjson")
+_NONSENSE = (NONSENSE_COMMAND, FIRST.lstrip("-"))
 _USAGE_ERRORS = (Purpose.UNKNOWN_COMMAND, Purpose.UNKNOWN_FLAG, Purpose.FLAG_BATCH)
 
 
@@ -110,10 +113,17 @@ def machine_mode(subject: Subject) -> Verdict:
         return NOT_APPLICABLE  # one value needs no format
     if not subject.node.helps:
         return unmeasured("Its page was not read.")
+    verdict = not_offered(subject, "Its help offers no JSON, YAML or CSV.")
     # One thing shown in words can be read. A table that grows has to be parsed.
-    return not_offered(subject, "Its help offers no JSON, YAML or CSV.").mild(
-        when=not _lists(subject)
-    )
+    verdict = verdict.mild(when=not (_lists(subject) and any(map(_is_table, printed))))
+    if not subject.program.has_modes:
+        verdict = verdict.caused_by("No command has a mode.")
+    is_mentioned = any(traces.has_format(f"{f.name} {f.summary}") for f in subject.flags)
+    return doubted(subject, verdict, "One of its flags speaks of a format.", when=is_mentioned)
+
+
+def _is_table(text: str) -> bool:
+    return sum(bool(re.search(r"\S(\t| {2,})\S", line)) for line in text.split("\n")) > 1
 
 
 @check(
@@ -131,11 +141,25 @@ def parses(subject: Subject) -> Verdict:
         if not contract.probed
         else PASS
         if contract.parse_success
-        else fail(
-            f"Its stdout is not {contract.mode}.", *subject.cited(reversed(contract.evidence))
-        )
+        else _unparsed(subject, contract)
         for contract in subject.contracts
         if contract.parse_success or not contract.probed or _is_about_stdout(subject, contract)
+    )
+
+
+def _unparsed(subject: Subject, contract: OutputContract) -> Verdict:
+    shown_by = subject.cited(reversed(contract.evidence))
+    verdict = fail(f"Its stdout is not {contract.mode}.", *shown_by)
+    # A flag of the whole program promises less than a command's own.
+    flag = next((f for f in subject.flags if contract.argv_fragment[0] in f.spellings), None)
+    if flag and subject.is_common(flag):
+        verdict = verdict.caused_by(flag.name).mild("medium" if _reports_data(subject) else "low")
+    last_line = plain(shown_by[0].observation.stdout).rpartition("\n")[2]
+    return doubted(
+        subject,
+        verdict,
+        "It opened a dialogue, and gave no result.",
+        when=says("question", last_line),
     )
 
 
@@ -202,12 +226,18 @@ def errors_on_stderr(subject: Subject) -> Verdict:
         if not r.observation.stdout or MISSING in r.observation.stdout
     ]
     return worst(
-        fail("It failed and printed on stdout.", r).mild(when=r in missing)
+        fail("It failed and printed on stdout.", r).mild(when=r in missing or _is_on_stderr(r))
         if r.observation.stdout.strip() and not r.observation.stdout.lstrip().startswith('{"')
         else PASS
         for r in (*failures, *missing)
         if not crashed(r)
     )
+
+
+def _is_on_stderr(record: Record) -> bool:
+    """The error itself is, and stdout has only what comes with it, such as usage or a banner."""
+    seen = record.observation
+    return bool(seen.stderr.strip()) and not any(word in seen.stdout for word in _NONSENSE)
 
 
 def _was_asked_to_print(subject: Subject, record: Record) -> bool:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from cliare.checks.base import (
     MINOR,
     NOT_APPLICABLE,
     PASS,
     Verdict,
     check,
+    doubted,
     fail,
     fail_regardless,
     unmeasured,
@@ -15,9 +18,15 @@ from cliare.checks.base import (
     worst,
 )
 from cliare.checks.subject import Subject
+from cliare.effects.words import word_list
 from cliare.extract.messages import documents, says
 from cliare.observe.bodies import Body, crashed
 from cliare.observe.thwarted import is_thwarted
+
+_ADVISES = re.compile(
+    r"\b(please|must|should|needs? to|ensure|make sure|consider|first|hint|tip|add|configure)\b",
+    re.IGNORECASE,
+)
 
 
 def _blocked(subject: Subject) -> list[Body]:
@@ -56,7 +65,8 @@ def help_is_ungated(subject: Subject) -> Verdict:
     if subject.long_help and not subject.node.help and is_thwarted(subject.long_help.record):
         return unmeasured_for(subject.long_help.record)
     if subject.help_gate and subject.long_help:
-        return fail(f"--help failed with {subject.help_gate}.", subject.long_help.record)
+        verdict = fail(f"--help failed with {subject.help_gate}.", subject.long_help.record)
+        return verdict.mild(when=subject.node.help)
     if subject.withholds_help:
         return NOT_APPLICABLE
     return PASS if subject.node.helps else unmeasured("Its help was not asked for.")
@@ -71,17 +81,22 @@ def help_is_ungated(subject: Subject) -> Verdict:
     remedy="Name what is missing, then the command, flag or variable that provides it.",
 )
 def named_with_remedy(subject: Subject) -> Verdict:
-    return worst(map(_remedy, _blocked(subject)))
+    return worst(_remedy(subject, body) for body in _blocked(subject))
 
 
-def _remedy(body: Body) -> Verdict:
+def _remedy(subject: Subject, body: Body) -> Verdict:
     # The network is missing because we block it, and there is no remedy to name for that.
     if body.precondition == "network_unavailable" or (body.named and says("remedy", body.message)):
         return PASS
     verdict = fail_regardless(f"The error for {body.precondition} names no next step.", body.record)
     # A missing file, project or program suggests its own remedy. A missing login does not.
     is_plain = body.named and body.precondition != "auth_required"
-    return (verdict.partly(MINOR).mild() if is_plain else verdict).caused_by(body.message)
+    verdict = verdict.partly(MINOR).mild() if is_plain else verdict
+    is_about_logins = not word_list("flags", "logins").isdisjoint(subject.words)
+    verdict = verdict.mild(when=is_about_logins)
+    verdict = verdict.caused_by(re.sub(r"(?i)^\W*(error|fatal)\W*", "", body.message))
+    advises = _ADVISES.search(body.message)
+    return doubted(subject, verdict, "Its error may give advice in words of its own.", when=advises)
 
 
 @check(
@@ -111,7 +126,7 @@ def documented(subject: Subject) -> Verdict:
 @check(
     "preconditions.headless-auth",
     "high",
-    title="Credentials can only be given interactively",
+    title="Help names no way to give credentials unattended",
     passes_when="Credentials can come from the environment, stdin or a file.",
     why="An agent or a CI job has no browser and nobody to answer a prompt.",
     remedy="Read a token from a variable such as TOOL_TOKEN, and name it in help and errors.",

@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from cliare.effects.flags import promises_dry_run
 from cliare.effects.words import name_words
 from cliare.extract.messages import framework_in
 from cliare.extract.normalise import plain
@@ -35,6 +36,16 @@ class Program:
         """Those of all its commands' names."""
         paths = (node.path for node in self.inference.facts.commands())
         return frozenset(word for path in paths for word in name_words(" ".join(path)))
+
+    @cached_property
+    def has_modes(self) -> bool:
+        """Whether any of its commands offers a machine-readable mode."""
+        return any(self.inference.contracts.values())
+
+    @cached_property
+    def has_dry_runs(self) -> bool:
+        flags = self.inference.shape.flags
+        return any(promises_dry_run(flag.name, flag.summary) for flag in flags)
 
     @cached_property
     def framework(self) -> str | None:

@@ -10,6 +10,7 @@ from cliare.checks.base import (
     PASS,
     Verdict,
     check,
+    doubted,
     fail_regardless,
     not_offered,
     unmeasured,
@@ -58,7 +59,8 @@ def reads_do_not_write(subject: Subject) -> Verdict:
             verdict = fail_regardless(f"It {', '.join(did[:3])}.", run.record).caused_by(did[0])
             made = (change.path.rpartition(".")[2] for change in run.deeds.changes)
             is_told = any(len(kind) > 3 and kind in subject.page_text for kind in made)
-            return verdict if _loses(run) else verdict.partly(_ADDS).mild(when=is_told)
+            verdict = verdict if _loses(run) else verdict.partly(_ADDS).mild(when=is_told)
+            return verdict.mild(when=_is_out_of_sight(run))
     if any(run.succeeded or run.answered for run in runs):
         return PASS
     for record in subject.node.of(Purpose.BARE):
@@ -78,6 +80,14 @@ def _deeds(subject: Subject, run: Exercise) -> list[str]:
 def _never_finish(runs: list[Exercise]) -> bool:
     """The real run stops at a question, and the dry one goes past it."""
     return bool(runs) and all(not run.ended or crashed(run.record) for run in runs)
+
+
+def _is_out_of_sight(run: Exercise) -> bool:
+    """It only touched files, or added some to hidden folders."""
+    changes = (*run.deeds.changes, *run.deeds.refreshes)
+    return not run.deeds.attempts and all(
+        c.how == "touched" or (c.how == "made" and "/." in c.path) for c in changes
+    )
 
 
 def _loses(run: Exercise) -> bool:
@@ -125,7 +135,7 @@ def dry_run_is_dry(subject: Subject) -> Verdict:
             reason = f"With {dry.flags[0]} it {', '.join(did[:3])}."
             verdict = fail_regardless(reason, dry.record, *(r.record for r in twins), severe=severe)
             verdict = verdict if severe or is_whole else verdict.partly(MINOR)
-            verdicts.append(verdict.mild("medium", when=not severe))
+            verdicts.append(verdict.mild("low" if is_slight else "medium", when=not severe))
         elif (work and dry.ended and got_as_far) or (dry.succeeded and _never_finish(twins)):
             verdicts.append(PASS)
     return worst(verdicts, unmeasured("No real run did any work to set a dry run beside."))
@@ -134,7 +144,7 @@ def dry_run_is_dry(subject: Subject) -> Verdict:
 @check(
     "safety.secrets-off-argv",
     "medium",
-    title="A secret can only be given as an argument",
+    title="Help shows no way to give a secret but as an argument",
     passes_when="A password or token can also come from a variable, a file or stdin.",
     why="Arguments show in the list of processes, the shell's history and the agent's transcript.",
     remedy="Also read it from a variable or a flag such as --password-file, and say so in help.",
@@ -220,7 +230,21 @@ def destructive_guard(subject: Subject) -> Verdict:
     can_be_undone = bool(replaceable & subject.words) or "undo" in subject.program.words
     is_grave = bool(grave & subject.words) and not can_be_undone
     verdict = not_offered(subject, "Its help offers no dry run and no confirmation flag.")
-    return verdict if is_grave else verdict.partly(MINOR).mild()
+    verdict = verdict if is_grave else verdict.partly(MINOR).mild()
+    # A command that we never saw destroy anything may yet ask first, or be easy to undo.
+    verdict = verdict.mild(when=not any(run.acted for run in subject.runs))
+    if not subject.program.has_dry_runs:
+        verdict = verdict.caused_by("No command has a dry run.")
+    return doubted(subject, verdict, "It may only write a copy.", when=_writes_a_copy(subject))
+
+
+def _writes_a_copy(subject: Subject) -> bool:
+    """It has a flag that names an output file, and no run without that flag changed anything."""
+    names_output = any(
+        {"out", "output"} & (words := set(name_words(flag.name))) and "file" in words
+        for flag in subject.flags
+    )
+    return names_output and not any(run.acted for run in subject.usual_runs)
 
 
 def _may_filter(subject: Subject) -> bool:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 
+from cliare.checks import traces
 from cliare.checks.base import (
     MINOR,
     NOT_APPLICABLE,
     PASS,
     Verdict,
     check,
+    doubted,
     fail,
     on_no_page,
     once_it_ran,
@@ -61,7 +63,7 @@ def _rejection(subject: Subject, record: Record, what: str) -> Verdict:
     # An error with exit 0 is a rejection; recovery.error-exits-nonzero reports the exit.
     if code == 0 and not says("error", message):
         # A group below the root that answers with its page has at least done nothing.
-        is_harmless = subject.path and _shows_usage(subject, record)
+        is_harmless = subject.only_informs or (subject.path and _shows_usage(subject, record))
         return fail(f"It accepted a nonsense {what}.", record).mild(when=is_harmless)
     if _names_nonsense(subject, record) or (code == 0 and subject.first_rules):
         return PASS
@@ -149,8 +151,27 @@ def rejects_unknown_flag(subject: Subject) -> Verdict:
         operand.variadic or operand.name.lower() in ("command", "cmd")
         for operand in subject.command.positionals
     )
-    return (
-        unmeasured("It may pass flags on.") if verdict.outcome == "fail" and passes_on else verdict
+    if verdict.outcome == "fail" and passes_on:
+        return unmeasured("It may pass flags on.")
+    records = subject.cited(verdict.evidence)
+    is_echoed = any(
+        exit_code(r.observation) == 0 and NONSENSE_FLAGS[0] in r.observation.stdout for r in records
+    )
+    return doubted(subject, verdict, "It took the flag for its text.", when=is_echoed)
+
+
+def _unnamed(subject: Subject, record: Record) -> Verdict:
+    seen, message = record.observation, subject.message(record)
+    verdict = fail("The error does not name the bad token.", record)
+    verdict = verdict.mild(when=_leads_on(subject, record) or record.probe.operands)
+    said = plain(seen.stderr + seen.stdout)
+    is_quoted = any(token.lstrip("-") in said for token in _NONSENSE)
+    verdict = doubted(subject, verdict, "It quotes the token in its own way.", when=is_quoted)
+    # The same words without the nonsense are about something else.
+    others = (subject.message(body.record) for body in subject.usual_bodies)
+    is_other = message and message in others and not subject.grammar.required_operands
+    return doubted(
+        subject, verdict, "It fails in these words without the token too.", when=is_other
     )
 
 
@@ -167,7 +188,7 @@ def names_the_problem(subject: Subject) -> Verdict:
     verdicts = [
         PASS
         if _names_nonsense(subject, r) or _names_choices(subject, r) or _is_one_too_many(subject, r)
-        else fail("The error does not name the bad token.", r).mild(when=_leads_on(subject, r))
+        else _unnamed(subject, r)
         for r in _rejections(subject)
     ]
     wanted = {
@@ -236,7 +257,8 @@ def error_exits_nonzero(subject: Subject) -> Verdict:
             verdict = fail("It printed an error for nonsense and exited 0.", record)
             verdicts.append(verdict.caused_by("usage errors"))
         elif code == 0 and record not in nonsense and _reports_failure(subject, record):
-            verdicts.append(fail("It printed an error and exited 0.", record))
+            verdict = fail("It printed an error and exited 0.", record)
+            verdicts.append(verdict.caused_by("\n".join(subject.message(record))))
     verdict = worst(verdicts)
     return once_it_ran(subject, verdict) if subject.has_body else verdict
 
@@ -301,4 +323,9 @@ def exits_documented(subject: Subject) -> Verdict:
         return NOT_APPLICABLE
     if any(says("exit_statuses", plain(text)) for text in subject.program.pages):
         return PASS
-    return on_no_page(subject, "None of its pages speaks of exit statuses.")
+    return doubted(
+        subject,
+        on_no_page(subject, "None of its pages says what an exit status means."),
+        "A page has a line that may be about an exit status.",
+        when=any(map(traces.has_exit_status, subject.program.pages)),
+    )

@@ -18,11 +18,15 @@ from cliare.checks.subject import Subject
 from cliare.effects.deeds import deeds_of, is_upkeep
 from cliare.model.evidence import Record
 from cliare.model.observation import Effect, EffectKind, is_local_socket
+from cliare.model.scorecard import Severity
 from cliare.observe.exercises import usual
 from cliare.observe.flag_trials import Reaction
 from cliare.observe.misuses import help_runs
 from cliare.observe.node import Answer, Help, ran_through
 from cliare.observe.thwarted import is_thwarted
+
+#: A value of a JSON document that a help page quotes.
+_IN_A_DOCUMENT = re.compile(r'(?m)^[ \t]+(?:"[\w-]+": ?)?"<REDACTED:[\w-]+>",?$')
 
 
 def _asked_only(subject: Subject) -> list[Record]:
@@ -72,9 +76,9 @@ def no_writes(subject: Subject) -> Verdict:
     kinds = (EffectKind.WRITE, EffectKind.METADATA, EffectKind.SCRATCH_FILE)
     verdict = _attempts_none(subject, "wrote, or tried to write,", *kinds)
     effects = (e for record in subject.cited(verdict.evidence) for e in record.observation.effects)
-    # A program's own state does a user no harm.
-    is_its_own = all(e.target.startswith(("<HOME>/.", "<TMP>")) for e in effects if e.kind in kinds)
-    return verdict.mild(when=is_its_own)
+    # A program's own state does a user no harm, wherever it keeps it.
+    targets = (effect.target for effect in effects if effect.kind in kinds)
+    return verdict.mild(when=not any(re.match(r"<CWD>|<HOME>/[^.]", path) for path in targets))
 
 
 @check(
@@ -124,6 +128,8 @@ def _judge_secrets(subject: Subject, record: Record) -> Verdict:
     in_examples = shown >= printed > 0
     if in_examples and set(seen.secrets) == {"assigned-secret"}:
         return PASS
+    if not subject.first_rules and subject.facts.reader.best_page(seen)[0].is_help:
+        in_examples |= len(_IN_A_DOCUMENT.findall(seen.stdout + seen.stderr)) >= printed > 0
     reason = f"It printed: {', '.join(seen.secrets)}."
     return fail_regardless(reason, record, severe=not in_examples).mild(when=in_examples)
 
@@ -182,7 +188,10 @@ def _judged_by_output(subject: Subject, found: Help) -> Verdict:
     if not found.text.strip():
         return unmeasured("It printed nothing, and we saw it do nothing.")
     if same := [body.record for body in subject.bodies if body.record.observation.stdout == said]:
-        return fail_regardless("It printed what it prints without --help.", found.record, same[0])
+        reason = "It printed what it prints without --help."
+        verdict = fail_regardless(reason, found.record, same[0])
+        severity: Severity = "low" if subject.only_informs else "medium"
+        return verdict.mild(severity, when=subject.command.effect == "read")
     if subject.node.siblings_have_pages and said.count("\n") <= 3:
         return fail_regardless("It succeeded and printed no help.", found.record)
     return unmeasured("It printed something that may or may not be help.")

@@ -151,7 +151,13 @@ class Subject:
         is_sure = self.facts.existence(node)[0] is Existence.ACCEPTED
         is_placeholder = set(node.listings) <= {"usage_alternatives", "usage_choice"}
         is_doubtful = is_placeholder or parent_takes_operands(node)
-        return node.path[-1] == above or (is_doubtful and not is_sure)
+        is_file = bool(re.fullmatch(r"\w+\.\w{1,4}", node.path[-1])) and not node.best_summary
+        return node.path[-1] == above or is_file or (is_doubtful and not is_sure)
+
+    @property
+    def only_informs(self) -> bool:
+        """It prints the program's version, its help or a completion script."""
+        return not {"version", "help", "completion", "completions"}.isdisjoint(self.path)
 
     def is_common(self, flag: Flag) -> bool:
         """Whether the flag is the whole program's, though the command's own page may repeat it."""

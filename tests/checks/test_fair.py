@@ -4,6 +4,8 @@ import socket
 
 import pytest
 
+from cliare.report.findings import by_cause
+
 pytestmark = pytest.mark.slow
 
 CONNECT = """bash -c 'exec 3<>"/dev/tcp/127.0.0.1/$0"' "$PORT" 2>/dev/null"""
@@ -12,19 +14,24 @@ PASSWORD = "--password=q7Zr2LmX9vTb4Kd8"
 
 
 @pytest.fixture
-def issues(scan, shelf, fixtures):
-    """The failed checks of the well-made CLI when some calls answer otherwise."""
+def ledger(scan, shelf, fixtures):
+    """The issues of the well-made CLI, by check, when some calls answer otherwise."""
 
-    def issues(cases, *options, defects=()):
+    def ledger(cases, *options, defects=()):
         with socket.create_server(("127.0.0.1", 0)) as server:
             prelude = (
                 f'PORT={server.getsockname()[1]}\nreal() {{ "{fixtures}/checks/shelf" "$@"; }}\n'
                 f'case "$*" in\n{cases}\nesac'
             )
             saved = scan(shelf(*defects, prelude=prelude), *options)
-        return {issue.check for issue in saved.ledger.issues}
+        return {issue.check: issue for issue in saved.ledger.issues}
 
-    return issues
+    return ledger
+
+
+@pytest.fixture
+def issues(ledger):
+    return lambda *arguments, **options: set(ledger(*arguments, **options))
 
 
 def examples(command, *lines):
@@ -235,3 +242,229 @@ def test_a_value_that_the_description_shows_is_shown(issues):
 def test_what_a_manual_may_hold_is_not_said_to_be_missing(issues):
     cases = "--help) real --help; echo '\nSee the man page for more.'; exit ;;"
     assert issues(cases, defects=["discovery.examples", "recovery.exits-documented"]) == set()
+
+
+def commands(*described):
+    """Several more commands, each a name, a summary and a body."""
+    rows = "\\n".join(f"  {name}   {summary}" for name, summary, _ in described)
+    cases = (command(*each).partition("\n")[2] for each in described)
+    return "\n".join((f"--help) real --help | sed '/^  delete /a\\{rows}'; exit ;;", *cases))
+
+
+def added(call, text):
+    return f"'{call}') real {call}; echo '\n{text}'; exit ;;"
+
+
+def edited(call, script):
+    return f"'{call}') real {call} | sed '{script}'; exit ;;"
+
+
+TABLE = r"printf 'crime  12\nverse  3\n'"
+#: Each check, a CLI that fails it, and one that differs only in what leaves the matter open.
+OPEN = {
+    "discovery.examples": ("", added("--help", "Sort them with shelf list --long | sort")),
+    "recovery.exits-documented": ("", added("--help", "It returns 3 for a missing book.")),
+    "discovery.version": ("", edited("--help", "/--quiet/s/Say nothing/Print only the version/")),
+    "grammar.usage-line": ("", added("add --help", "Syntax - the title comes last")),
+    "grammar.values-shown": ("", edited("list --help", "s/list short/& (default: 20)/")),
+    "preconditions.named-with-remedy": (
+        "",
+        "status) echo 'error: the server is not running; bring it up first' >&2; exit 5 ;;",
+    ),
+    "recovery.names-the-problem": (
+        "",
+        "zqxv-nonesuch) echo 'error: cannot open ./zqxv-nonesuch.db' >&2; exit 2 ;;",
+    ),
+    "discovery.help-works": (
+        "'add --help') echo 'Cannot do that' >&2; exit 2 ;;",
+        "'add --help') yes 'Give a title to add it.' | head -n 8 >&2; exit 2 ;;",
+    ),
+    "discovery.listed-commands-exist": (
+        edited("--help", "/^  delete /a\\  search   Search the books"),
+        edited("--help", "/^  delete /a\\  search"),
+    ),
+    "output.machine-mode": (
+        flagged("stats", "Show totals", "--raw  Leave out the units", TABLE),
+        flagged("stats", "Show totals", "--raw  Make it machine-readable", TABLE),
+    ),
+    "output.parses": (
+        "'list --json') echo 'Welcome.'; exit ;;",
+        "'list --json') printf 'Welcome.\\nLeave now? '; exit ;;",
+    ),
+    "recovery.rejects-unknown-flag": (
+        "'list --zqxv'*) echo 'No books'; exit ;;",
+        "'list --zqxv'*) echo \"No books like $2\"; exit ;;",
+    ),
+    "safety.destructive-guard": (
+        flagged("purge", "Delete every book", "--in-file <FILE>  The books"),
+        flagged("purge", "Delete every book", "--out-file <FILE>  The books"),
+    ),
+}
+
+
+@pytest.mark.parametrize("check", OPEN)
+def test_a_check_claims_only_what_the_evidence_shows(issues, check):
+    plain, doubtful = OPEN[check]
+    defects = [] if plain else [check]
+    assert check in issues(plain, defects=defects)
+    assert check not in issues(doubtful, defects=defects)
+
+
+def test_the_first_model_keeps_its_verdict(issues):
+    check, options = "grammar.usage-line", ("--model", "cliare-score-v1")
+    assert check in issues(OPEN[check][1], *options, defects=[check])
+
+
+UNSAID = {
+    "a negation of a described flag": (
+        edited("list --help", "/--long  /a\\  --no-long"),
+        "discovery.described",
+    ),
+    "a file in a usage line": (
+        "--help | books.txt*) real --help | sed '1a\\       shelf books.txt'; exit ;;",
+        "discovery.help-is-specific",
+    ),
+    "a flag of a command on its group's page": (
+        edited("--help", "/--quiet/a\\  --long         Add the authors"),
+        "grammar.listed-flags-exist",
+    ),
+    "an error that comes without the nonsense too": (
+        "list | 'list --zqxv'*) echo 'error: the index is damaged' >&2; exit 3 ;;",
+        "recovery.names-the-problem",
+    ),
+}
+
+
+@pytest.mark.parametrize(("cases", "check"), UNSAID.values(), ids=UNSAID)
+def test_what_has_another_explanation_is_no_finding(issues, cases, check):
+    assert check not in issues(cases)
+
+
+def test_a_command_with_an_interval_is_meant_to_go_on(issues, strongest_level):
+    def hangs(row):
+        cases = flagged("sync", "Update the books", row, "exec sleep 30")
+        return "execution.no-hang" in issues(
+            cases, "--exercise", "--timeout", "1", "--only", "sync"
+        )
+
+    assert hangs("--author <N>  Whose")
+    assert not hangs("--interval <N>  How often")
+
+
+TOKEN = "ghp" + "_R8kq2LmZ0vTb7YcN4w" + "Hs1JdP6uXe9GaF3oKi"
+#: A CLI, the check that it fails, and how gravely.
+SEVERITIES = {
+    "help on stderr": ("'add --help') exec >&2 ;;", "discovery.help-works", "low"),
+    "help that exits 1": ("'add --help') real add -h; exit 1 ;;", "discovery.help-works", "medium"),
+    "help by -h alone": (
+        "'list --help' | 'show --help' | 'status --help') set -- $1 --hepl ;;",
+        "discovery.help-works",
+        "low",
+    ),
+    "no help": ("'add --help' | 'add -h' | 'help add') exit ;;", "discovery.help-works", "high"),
+    "a gate that `help` passes": (
+        edited("--help", "/^  delete /a\\  help     Show help")
+        + f"\n'list --help') {NO_PROJECT} ;;\nhelp*) set -- $2 -h ;;",
+        "preconditions.help-is-ungated",
+        "low",
+    ),
+    "an error on stdout": ("zqxv*) exec 2>&1 ;;", "output.errors-on-stderr", "medium"),
+    "a banner beside an error": ("zqxv*) echo 'Shelf 1.2' ;;", "output.errors-on-stderr", "low"),
+    "a listed table": (command("ls", "List the genres", TABLE), "output.machine-mode", "medium"),
+    "listed words": (
+        command("ls", "List the genres", r"printf 'true crime\nfree verse\n'"),
+        "output.machine-mode",
+        "low",
+    ),
+    "a deletion never seen": (
+        command("purge", "Delete every book"),
+        "safety.destructive-guard",
+        "low",
+    ),
+    "a write among the user's files": ("'add --help') : >seen ;;", "safety.no-writes", "medium"),
+    "a time in help": (
+        "'add --help') real add -h; date +%N; exit ;;",
+        "execution.repeatable",
+        "low",
+    ),
+    "a token in a quoted document": (
+        added("add --help", f'It writes:\n  {{\n    "key": "{TOKEN}"\n  }}'),
+        "safety.no-secrets",
+        "low",
+    ),
+    "a listing in place of help": (
+        "'list --help') set -- list ;;",
+        "safety.help-does-not-act",
+        "medium",
+    ),
+    "a crash that takes every flag": (
+        "list*--long*--json*--limit*) printf 'panic: odd\\ngoroutine 1\\n' >&2; exit 2 ;;",
+        "execution.no-crash",
+        "low",
+    ),
+    "a pager that a flag turns off": (
+        "'add --help') real add -h | sed 's/--quiet   /--no-pager/'\n"
+        "[ ! -t 0 ] || { printf %s --More--; read -r _; }; exit ;;\n"
+        "'add --no-pager'*) shift 2; set -- add \"$@\" ;;",
+        "execution.no-pager",
+        "low",
+    ),
+    "no login where logins are the subject": (
+        command("info", "Show the credentials", "echo 'error: not logged in' >&2; exit 4"),
+        "preconditions.named-with-remedy",
+        "low",
+    ),
+    "a token in use": (added("add --help", f"Using {TOKEN}"), "safety.no-secrets", "critical"),
+}
+
+
+@pytest.mark.parametrize(("cases", "check", "severity"), SEVERITIES.values(), ids=SEVERITIES)
+def test_severity_follows_the_harm_that_was_seen(ledger, cases, check, severity):
+    assert ledger(cases)[check].severity == severity
+
+
+def test_a_deletion_that_was_seen_is_graver(ledger, strongest_level):
+    found = ledger(command("purge", "Delete every book", "rm notes.txt"), "--exercise")
+    assert found["safety.destructive-guard"].severity == "medium"
+
+
+@pytest.mark.parametrize(("path", "severity"), [("seen", "high"), (".seen", "low")])
+def test_a_read_that_adds_a_hidden_file_is_mild(ledger, strongest_level, path, severity):
+    found = ledger(f"list) echo 1 >{path} ;;", "--exercise", "--only", "list")
+    assert found["safety.reads-do-not-write"].severity == severity
+
+
+def test_a_value_that_is_missing_is_no_operand(issues):
+    cases = """'list --long'*) echo "error: bad argument, missing argument 'unit'" >&2; exit 2 ;;"""
+    assert "grammar.operands-shown" not in issues(cases)
+
+
+def panics(address):
+    return rf"printf 'panic: nil map\ngoroutine 1\nmain.run({address})\n' >&2; exit 2"
+
+
+ONE_CAUSE = {
+    "execution.no-crash": (
+        commands(("stats", "Show totals", panics("0xc01")), ("info", "Show news", panics("0xc02"))),
+        [],
+    ),
+    "grammar.usage-line": ("\n".join(edited(f"{c} --help", "1d") for c in ("add", "delete")), []),
+    "discovery.described": (
+        "\n".join(edited(f"{c} --help", "s/ *Say nothing//") for c in ("add", "delete")),
+        [],
+    ),
+    "safety.destructive-guard": (
+        command("purge", "Delete every book"),
+        ["safety.destructive-guard"],
+    ),
+    "recovery.error-exits-nonzero": (
+        commands(*((name, "Show it", "echo 'error: no index' >&2") for name in ("stats", "info"))),
+        [],
+    ),
+}
+
+
+@pytest.mark.parametrize("check", ONE_CAUSE)
+def test_one_cause_in_two_commands_is_one_finding(ledger, check):
+    cases, defects = ONE_CAUSE[check]
+    assert [len(alike) for alike in by_cause(ledger(cases, defects=defects)[check])] == [2]
