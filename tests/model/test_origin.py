@@ -16,8 +16,9 @@ def installed(tmp_path, monkeypatch):
 
 
 def test_an_extra_is_added_to_this_environment_by_its_own_packages(installed, monkeypatch):
-    *start, wanted = shlex.split(origin.install_command("mcp"))
-    assert (start, wanted[:4]) == ([sys.executable, "-m", "pip", "install"], "mcp<")
+    *start, other, wanted = shlex.split(origin.install_command("mcp"))
+    assert start == [sys.executable, "-m", "pip", "install"]
+    assert (other[:7], wanted[:4]) == ("anyio>=", "mcp<")
     monkeypatch.setattr(origin, "find_spec", lambda _: None)
     assert origin.install_command("mcp").startswith("uv pip install --python ")
     (installed / "pipx_metadata.json").touch()
@@ -26,6 +27,7 @@ def test_an_extra_is_added_to_this_environment_by_its_own_packages(installed, mo
         "runpip",
         "cliare-next",
         "install",
+        other,
         wanted,
     ]
 
