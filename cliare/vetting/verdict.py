@@ -53,6 +53,7 @@ class NotUnderstoodError(Exception):
 
 
 def quoted(text: str) -> str:
-    """Someone else's words, short and on one line."""
-    short = text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 3] + "..."
+    """Someone else's words, short and on one line. The end stays, since it names a path's file."""
+    half = (_LONGEST_QUOTE - 3) // 2
+    short = text if len(text) <= _LONGEST_QUOTE else f"{text[:half]}...{text[-half:]}"
     return "`" + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in short) + "`"

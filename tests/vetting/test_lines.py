@@ -186,3 +186,9 @@ def test_the_command_gives_its_decision_as_an_exit_code(vet, user, cliare):
     )
     assert printed["suggestion"] == "orchard list"
     assert cliare("vet", "pwd", "--cwd", "nowhere").code == 2
+
+
+def test_a_long_path_is_quoted_with_the_name_of_its_file(vet):
+    reason = vet(f"echo < /{'deep/' * 40}notes.txt").reason
+    assert "deep/notes.txt` is outside the project" in reason
+    assert len(reason) < 200
