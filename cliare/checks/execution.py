@@ -22,7 +22,7 @@ from cliare.checks.stability import difference, repeats
 from cliare.checks.subject import Subject
 from cliare.effects.deeds import is_upkeep
 from cliare.effects.words import name_words, word_list
-from cliare.extract.messages import names, says
+from cliare.extract.messages import names, precondition_in, says, tokens_of
 from cliare.extract.normalise import plain
 from cliare.infer.conduct import prompted
 from cliare.model.data import probe_data
@@ -39,6 +39,8 @@ from cliare.observe.thwarted import is_thwarted
 _MAY_BE_LONG = (Purpose.EXTRA_OPERAND, Purpose.MORE_HELP)
 #: The extent of a crash or a hang in a command that works otherwise.
 _SELDOM = 0.04
+#: Any crash may speak of a missing file or module, so those preconditions do not count.
+_OURS_TO_MEET = ("local_context_required", "auth_required")
 #: More different lines than this show that a slow command is getting somewhere.
 _PROGRESS = 4
 #: A command with such a flag is meant to go on until it is stopped.
@@ -83,11 +85,11 @@ def _debugs(flags: tuple[str, ...]) -> bool:
 
 
 def _weighed(subject: Subject, verdict: Verdict, record: Record) -> Verdict:
-    if verdict.outcome != "fail" or _extent(subject, record) == 1:
+    if verdict.outcome != "fail" or (extent := _extent(subject, record)) == 1:
         return verdict
     # Nobody gives a command all its flags at once.
     is_contrived = record.probe.purpose is Purpose.FLAG_BATCH and len(record.probe.subjects) > 2
-    return verdict.partly(_SELDOM).mild("low" if is_contrived else "medium")
+    return verdict.partly(extent).mild("low" if is_contrived else "medium")
 
 
 def _extent(subject: Subject, record: Record) -> float:
@@ -99,7 +101,17 @@ def _extent(subject: Subject, record: Record) -> float:
     mode = subject.mode_of(record)
     alike = [body for body in subject.usual_bodies if subject.mode_of(body.record) == mode]
     is_usual = any(body.record is record for body in alike)
-    return 1.0 if is_usual and not any(body.result is Result.RAN for body in alike) else _SELDOM
+    if not is_usual or any(body.result is Result.RAN for body in alike):
+        return _SELDOM
+    lacks = any(crashed(body.record) and _names_a_lack(subject, body.record) for body in alike)
+    return MINOR if lacks and crashed(record) else 1.0
+
+
+def _names_a_lack(subject: Subject, record: Record) -> bool:
+    """Its stack trace ends by asking for a flag or a precondition, so a better call may work."""
+    last = plain(record.observation.stderr[-2000:]).strip().rpartition("\n")[2]
+    unsent = {flag.name for flag in subject.flags} - set(record.probe.invocation.args)
+    return bool(unsent & tokens_of(last)) or precondition_in(last) in _OURS_TO_MEET
 
 
 def _chokes_on_ours(record: Record) -> bool:

@@ -21,6 +21,7 @@ from cliare.checks.subject import Subject
 from cliare.extract.facts import OptionRow
 from cliare.extract.messages import names, says
 from cliare.extract.output import parse_output
+from cliare.grammar.words import vocabulary
 from cliare.infer.flags import FlagClaim
 from cliare.model.documents import nearest
 from cliare.model.evidence import Purpose, Record
@@ -32,6 +33,7 @@ from cliare.observe.node import CommandNode, Existence
 
 #: About how many flags an agent tries on a command. One bad flag among very many spoils little.
 _FLAGS_A_CALL = 4
+_OF_A_MODE = "What it rejected may belong to a mode that its first operand chooses."
 _PAST_THE_PARSER = (Result.RAN, Result.FAILED, Result.BLOCKED)
 
 
@@ -128,7 +130,8 @@ def listed_flags_exist(subject: Subject) -> Verdict:
     if stale:
         which = ", ".join(claim.listed.row.name for claim in stale)
         shown_by = subject.cited(reversed(stale[0].claim.evidence))
-        return fail(f"The parser rejected {which}.", *shown_by).partly(_spoils(stale, listed))
+        verdict = fail(f"The parser rejected {which}.", *shown_by).partly(_spoils(stale, listed))
+        return doubted(subject, verdict, _OF_A_MODE, when=_has_modes(subject, subject.node))
     terse = [c for c in listed if not manuals.issuperset(c.listed.listings.values())]
     if unknown := _unknown_in_runs(subject, listed if subject.first_rules else terse):
         did, shown_by = next(iter(unknown.values()))
@@ -153,6 +156,12 @@ def _is_known_below(subject: Subject, claim: FlagClaim) -> bool:
         for claims in below
         for other in claims
     )
+
+
+def _has_modes(subject: Subject, node: CommandNode) -> bool:
+    """Its first operand chooses what it does, and we know none of the choices as a command."""
+    first = [place.name.lower() for place in subject.facts.grammar(node).required_operands[:1]]
+    return not node.children and not vocabulary("slots", "modes").isdisjoint(first)
 
 
 def _spoils(stale: Sized, listed: Sized) -> float:
@@ -297,10 +306,9 @@ def _judge_call(subject: Subject, call: Example, defined: set[str]) -> Verdict:
     for name in call.flags:
         trials = facts.trials.of(node.path, known[name].name if name in known else name)
         if rejected := [trial.evidence for trial in trials if trial.outcome is Outcome.REJECTED]:
-            return fail(
-                f"The parser rejected {name} of: {call.text}",
-                *subject.cited((rejected[0], call.evidence)),
-            )
+            shown_by = subject.cited((rejected[0], call.evidence))
+            stale = fail(f"The parser rejected {name} of: {call.text}", *shown_by)
+            return doubted(subject, stale, _OF_A_MODE, when=_has_modes(subject, node))
     # Usage alone may overstate what is needed, so the parser must have said so too.
     bodies = subject.inference.commands[node.path].bodies
     missing = [body.record for body in bodies if body.result is Result.MISSING_OPERAND]

@@ -95,6 +95,9 @@ def _remedy(subject: Subject, body: Body) -> Verdict:
     is_about_logins = not word_list("flags", "logins").isdisjoint(subject.words)
     verdict = verdict.mild(when=is_about_logins)
     verdict = verdict.caused_by(re.sub(r"(?i)^\W*(error|fatal)\W*", "", body.message))
+    if not body.named and body.record.observation.programs:
+        reason = "A program that it started was blocked, and it may have failed for another cause."
+        return doubted(subject, verdict, reason, when=True)
     advises = _ADVISES.search(body.message)
     return doubted(subject, verdict, "Its error may give advice in words of its own.", when=advises)
 

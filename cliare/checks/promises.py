@@ -220,7 +220,8 @@ def destructive_guard(subject: Subject) -> Verdict:
         return NOT_APPLICABLE  # it is one use among others, which a run showed
     if judged.reasons == ("summary",):
         return unmeasured("Only its summary suggests that it destroys anything.")
-    if subject.runs and not any(run.acted for run in subject.runs) and _may_filter(subject):
+    is_open = subject.runs or not subject.first_rules
+    if is_open and not any(run.acted for run in subject.runs) and _may_filter(subject):
         return unmeasured("It may only print what is left, and no run showed it change anything.")
     may_refuse = any("--force" in flag.spellings for flag in subject.flags)
     went_ahead = (run.acted or run.succeeded for run in subject.runs if "--force" not in run.args)
@@ -248,9 +249,11 @@ def _writes_a_copy(subject: Subject) -> bool:
 
 
 def _may_filter(subject: Subject) -> bool:
-    """It has a flag to edit in place, or it answered by printing one of the sample files."""
+    """It has a flag to edit in place, speaks of both streams, or printed a sample file."""
     in_place = any("in-place" in flag.name for flag in subject.flags)
-    return in_place or any(run.filtered for run in subject.runs)
+    about = f"{subject.command.summary} {subject.command.description}"
+    streams = set(re.findall(r"\b(?:std|standard )(in|out)", about))
+    return in_place or len(streams) == 2 or any(run.filtered for run in subject.runs)
 
 
 def _is_guard(subject: Subject, flag: Flag) -> bool:

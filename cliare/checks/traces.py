@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from cliare.extract.normalise import plain
 
 _WORDS = re.compile(r"(?<![\w<\[-])[A-Za-z][a-z]+,? [a-z]{2,}\b")
+_LONE_FLAG = re.compile(r" *-\S+(?: \S+)?")
 _EXITS = re.compile(
     r"\b(exits?|exiting|returns?)\b.{0,40}\b(zero|\d|status|code|success\w*|fail\w*|error)\b"
     r"|\b(status|code)(es|s)? \d|\bnon-?zero (exit|status|code|return)",
@@ -29,8 +31,10 @@ def has_words_for(text: str, spellings: Iterable[str]) -> bool:
     either = "|".join(map(re.escape, spellings))
     row = re.compile(rf"\W*(?:-[\w-]+[,|]? +)*(?:{either})(?![\w-])(.*)")
     lines = plain(text).expandtabs().split("\n")
-    for line, below in zip(lines, (*lines[1:], ""), strict=True):
+    for at, line in enumerate(lines):
         if found := row.match(line):
+            # Flags that are stacked one on another may share the words under the last.
+            below = next(filterfalse(_LONE_FLAG.fullmatch, lines[at + 1 : at + 4]), "")
             goes_on = _indent(below) > _indent(line) and below.lstrip()[:1].isalpha()
             if goes_on or _WORDS.search(found[1]):
                 return True
@@ -40,7 +44,8 @@ def has_words_for(text: str, spellings: Iterable[str]) -> bool:
 def has_usage(text: str, program: str) -> bool:
     """Whether a line is headed as usage, or shows a call with a placeholder."""
     heading = r"^\W*(?i:usage|synopsis|syntax)\b"
-    call = rf"^\W*{re.escape(program)}\b.*(\[|<\w|\.\.\.$)"
+    name = "[- ]".join(map(re.escape, program.split("-")))
+    call = rf"^\W*{name}\b.*(\[|<\w|\.\.\.$)"
     return bool(re.search(f"{heading}|{call}", plain(text), re.MULTILINE))
 
 

@@ -247,7 +247,21 @@ class _Walker:
             head = replace(head, delimited=False)
         if parent is None and self.row and self.row.parent and self.row.indent == line.indent:
             parent = self.row.parent
-        self._add(head, line, parent)
+        if not self._stacks(head, line, before):
+            self._add(head, line, parent)
+        return True
+
+    def _stacks(self, head: Head, line: Line, before: Line | None) -> bool:
+        """Joins terms that stand over one definition, as `-g NAME:` and then `--glaze=NAME:` do."""
+        row = self.row
+        if not (row and isinstance(row.head, Head) and before and row.last == before.number):
+            return False
+        are_terms = before.text.endswith(":") and line.text.endswith(":")
+        if not are_terms or row.description or head.description or row.indent != line.indent:
+            return False
+        spellings = [*row.head.spellings, *head.spellings]
+        are_several = sum(len(spelling) > 2 for spelling in spellings) > 1
+        row.head = replace(head if head.value else row.head, spellings=spellings, apart=are_several)
         return True
 
     def _among_other_rows(self, number: int) -> bool:

@@ -20,6 +20,7 @@ _PROMPT = re.compile(r"^[$%>] +")
 _DESCRIPTION = re.compile(r"\S( {2,}| # | [-–—] )(?:# )?(?=[^\W\d_][^\W\d_A-Z]*[ ,.']|[^\W\d_]+$)")
 _REMARK = re.compile(r" \((?:same as|alias (?:for|of)|short for|equivalent to) [^()]{1,200}\)$")
 _OPTION_ROW = re.compile(r"-\S.{0,60}?\S {2,}\S|-\w {2,}\S")
+_SUMMARY = re.compile(r"[A-Z][a-z]+ (?:a|an|the) .{3,200}\.")
 _NOTATION = re.compile(r"\[[^\]]*\]|<[^>]*>|\b[A-Z]{3,}\b")
 
 
@@ -211,11 +212,13 @@ def _find_unlabelled(
         text = _PROMPT.sub("", line.text, count=1) if " [-" in line.text else line.text
         if re.match(r"\S+ \[[a-z ]+\]: ", text):  # the tag of a message
             continue
-        words = re.fullmatch(r"[\w./-]+((?: [a-z][\w:-]*){0,4})( [\[<].*)?", text)
+        words = re.fullmatch(r"[\w./-]+((?: [a-z][\w:-]*){0,4})( [\[<].*| --\w+=\S+)?", text)
         below = lines[number + 1].text if number + 1 < len(lines) else line.text
         alone = not below or below.split()[0] == line.text.split()[0]
         has_rows = any(other.text.startswith("-") for other in lines[number:200])
-        has_prose = any(reads_as_prose(other.text) for _, other in filled)
+        has_prose = any(
+            reads_as_prose(other.text) or _SUMMARY.fullmatch(other.text) for _, other in filled
+        )
         titles = known and alone and position == 0 and (has_rows or has_prose)
         if words and (titles or (words[2] and (known or has_rows))):
             used.update(range(number, _read_block(lines, number, line.text, names, patterns)))

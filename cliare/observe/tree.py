@@ -111,7 +111,7 @@ class Tree:
         placeholders = vocabulary("slots", "operands") | vocabulary("slots", "commands")
         while nodes and is_literal(first := nodes[0]) and not child.is_help_command:
             assert isinstance(first, Word)
-            if first.text in placeholders or is_option_slot(first):
+            if first.text.partition(".")[0] in placeholders or is_option_slot(first):
                 break
             child.row_patterns.append(nodes)
             child.only_leads |= is_new

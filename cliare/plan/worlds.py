@@ -197,7 +197,8 @@ class WorldPlan:
             search.drafter.preferred = PROJECT
             made = yield from search.smallest(self._worlds[0], must_act=True)
             if _builds(made):
-                inside = all(c.path.startswith(f"<CWD>/{PROJECT}/") for c in made.run.deeds.changes)
+                paths = [change.path for change in made.run.deeds.changes]
+                inside = bool(paths) and all(p.startswith(f"<CWD>/{PROJECT}/") for p in paths)
                 step = Step(made.draft.args, unpacks=PROJECT if inside else None)
                 self._worlds.append(made.draft.world.after(step))
                 self._things[()] += [PROJECT] if inside else []

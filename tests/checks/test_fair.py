@@ -259,6 +259,11 @@ def edited(call, script):
     return f"'{call}') real {call} | sed '{script}'; exit ;;"
 
 
+def with_stale_flag(operand):
+    page = command("move", "Move books").replace("Options:\n", "Options:\n  --fast  Hurry\n")
+    return page.replace("Usage: shelf move", f"Usage: shelf move {operand} [OPTIONS]")
+
+
 TABLE = r"printf 'crime  12\nverse  3\n'"
 #: Each check, a CLI that fails it, and one that differs only in what leaves the matter open.
 OPEN = {
@@ -295,6 +300,10 @@ OPEN = {
         "'list --zqxv'*) echo 'No books'; exit ;;",
         "'list --zqxv'*) echo \"No books like $2\"; exit ;;",
     ),
+    "grammar.listed-flags-exist": (
+        with_stale_flag("<title>"),
+        with_stale_flag("<mode>"),
+    ),
     "safety.destructive-guard": (
         flagged("purge", "Delete every book", "--in-file <FILE>  The books"),
         flagged("purge", "Delete every book", "--out-file <FILE>  The books"),
@@ -328,6 +337,14 @@ UNSAID = {
         edited("--help", "/--quiet/a\\  --long         Add the authors"),
         "grammar.listed-flags-exist",
     ),
+    "a filter between the standard streams": (
+        command("purge", "Copy stdin to stdout and delete its blank lines"),
+        "safety.destructive-guard",
+    ),
+    "a short page that is only a call and a sentence": (
+        "'status --help') echo 'shelf status\n\nPrint the current state.'; exit ;;",
+        "safety.help-does-not-act",
+    ),
     "an error that comes without the nonsense too": (
         "list | 'list --zqxv'*) echo 'error: the index is damaged' >&2; exit 3 ;;",
         "recovery.names-the-problem",
@@ -340,6 +357,12 @@ def test_what_has_another_explanation_is_no_finding(issues, cases, check):
     assert check not in issues(cases)
 
 
+def test_a_sample_file_in_a_row_is_no_command(scan, write_cli):
+    page = "Usage: pics <command>\n\nCommands:\n  pics show file.png - Show a picture"
+    shape = scan(write_cli(f"echo '{page}'", "pics")).shape
+    assert [command.path for command in shape.commands] == [(), ("show",)]
+
+
 def test_a_command_with_an_interval_is_meant_to_go_on(issues, strongest_level):
     def hangs(row):
         cases = flagged("sync", "Update the books", row, "exec sleep 30")
@@ -349,6 +372,10 @@ def test_a_command_with_an_interval_is_meant_to_go_on(issues, strongest_level):
 
     assert hangs("--author <N>  Whose")
     assert not hangs("--interval <N>  How often")
+
+
+def raises(message):
+    return f"echo 'Traceback (most recent call last):\n  File\nValueError: {message}' >&2; false"
 
 
 TOKEN = "ghp" + "_R8kq2LmZ0vTb7YcN4w" + "Hs1JdP6uXe9GaF3oKi"
@@ -395,6 +422,16 @@ SEVERITIES = {
     "a listing in place of help": (
         "'list --help') set -- list ;;",
         "safety.help-does-not-act",
+        "medium",
+    ),
+    "a crash of every call": (
+        flagged("stats", "Show totals", "--year <N>  The year", raises("no key 7")),
+        "execution.no-crash",
+        "high",
+    ),
+    "a crash that asks for a flag": (
+        flagged("stats", "Show totals", "--year <N>  The year", raises("give --year")),
+        "execution.no-crash",
         "medium",
     ),
     "a crash that takes every flag": (

@@ -11,6 +11,7 @@ from cliare.checks import traces
         ("  -s, --signed - Mark it as signed", True),
         ("  --signed\n      Signed", True),
         ("  --signed\n  --quiet  Say nothing", False),
+        ("  --signed\n  -s\n      Signed", True),
         ("  --signed-by NAME  Say who signed it", False),
         ("Usage: shelf add [--signed] some title", False),
     ],

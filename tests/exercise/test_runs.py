@@ -83,3 +83,16 @@ def test_init_turns_it_on(cliare, tmp_path):
     assert "cliare scan --exercise" in cliare("init", "tool").stdout
     assert "\nexercise = true\n" in (tmp_path / "cliare.toml").read_text()
     assert "exercise: true\n" in (tmp_path / ".github/workflows/cliare.yml").read_text()
+
+
+def test_a_project_in_the_home_is_not_looked_for_in_the_folder(scan, write_cli):
+    program = write_cli("""case "$*" in
+--help) printf 'Usage: dots <command>\\n\\nCommands:\\n  init  Start\\n  list  List them\\n' ;;
+*--help) echo "Usage: dots $1" ;;
+init) mkdir -p "$HOME/.local/share/dots" && echo 1 >"$HOME/.local/share/dots/index" ;;
+list) cat "$HOME/.local/share/dots/index" ;;
+*) echo "error: unknown argument" >&2; exit 2 ;;
+esac""")
+    worlds = (probe.invocation.world for probe in probes(scan(program, "--exercise")))
+    steps = {(step.args, step.unpacks) for world in worlds if world for step in world.steps}
+    assert steps == {(("init",), None)}

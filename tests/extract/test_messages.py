@@ -30,6 +30,8 @@ def test_preconditions(message, kind):
         ("missing_operand", "the following arguments are required: pot", True),
         ("missing_operand", "accepts 1 arg(s), received 0", True),
         ("missing_operand", "missing credentials", False),
+        ("missing_operand", "Missing POT", True),
+        ("missing_operand", "MISSING GLAZE REPORT", False),
         ("missing_flag", "Missing option '--cone'.", True),
         ("needs_value", "flag needs an argument: --cone", True),
         ("takes_no_value", "option '--wet' doesn't allow an argument", True),

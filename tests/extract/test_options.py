@@ -30,6 +30,8 @@ def options(rows):
         ("  --glaze[=NAME]   Coat it", "--glaze", "optional", "NAME"),
         ("  --glaze [<name>]   Coat it", "--glaze", "optional", "name"),
         ("  -g, --glaze='ash':\n\tCoat it", "--glaze -g", "required", None),
+        ("-g <name>:\n--glaze=<name>:\n  Coat it", "--glaze -g", "required", "name"),
+        ("--wet:\n-w:\n  Coat it", "--wet -w", "boolean", None),
         ("  --wet=false:\n\tCoat it", "--wet", "boolean", None),
         ("  -g, --glaze   Coat it   [string]", "--glaze -g", "required", None),
         ("│ --glaze  -g   TEXT   Coat it │", "--glaze -g", "required", "TEXT"),
@@ -114,3 +116,11 @@ def test_negation(head):
 def test_a_description_that_wraps_before_a_flag_is_no_new_row():
     (found,) = options("  --wet   Coat it, but not with\n          --dry or --raw")
     assert found.description == "Coat it, but not with --dry or --raw"
+
+
+def test_long_flags_over_one_definition_stay_apart():
+    found = options("--wet:\n--dry:\n  Coat it")
+    assert [(row.spellings, row.summary) for row in found] == [
+        (("--wet",), "Coat it"),
+        (("--dry",), "Coat it"),
+    ]
