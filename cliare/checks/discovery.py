@@ -32,6 +32,7 @@ from cliare.observe.thwarted import is_thwarted
 from cliare.observe.version import version_in
 
 #: A name such as `x` or `arg1` says nothing of its operand.
+_ONLY_A_VERSION = re.compile(r"(?:\S+ ){0,2}v?\d+\.\d\S*\s*")
 _CRYPTIC = re.compile(r"[a-z]\d?|(?:arg|param|p)\d+", re.IGNORECASE)
 _MOST_NAMED, _FEW = 5, 3
 #: An answer of more lines than this is too long for an error alone.
@@ -197,6 +198,11 @@ def version(subject: Subject) -> Verdict:
         flag.value_kind == "boolean" and ("version" in flag.summary.lower() or flag.name == "-V")
         for flag in untried
     )
+    failed = (
+        r for r in asked if _ONLY_A_VERSION.fullmatch(r.observation.stdout + r.observation.stderr)
+    )
+    if record := next(failed, None):
+        return fail(f"It printed a version, but exited {exit_code(record.observation)}.", record)
     return doubted(
         subject,
         fail("No version was printed.", *asked),

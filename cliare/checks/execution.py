@@ -30,7 +30,7 @@ from cliare.model.evidence import Purpose, Record
 from cliare.model.observation import Flooded, Stopped, TimedOut, WaitedForKey
 from cliare.model.shape import Flag
 from cliare.model.wording import describe_ending
-from cliare.observe.bodies import Result, crashed
+from cliare.observe.bodies import Body, Result, crashed
 from cliare.observe.reach import gave_code
 from cliare.observe.reader import exit_code
 from cliare.observe.thwarted import is_thwarted
@@ -103,15 +103,23 @@ def _extent(subject: Subject, record: Record) -> float:
     is_usual = any(body.record is record for body in alike)
     if not is_usual or any(body.result is Result.RAN for body in alike):
         return _SELDOM
-    lacks = any(crashed(body.record) and _names_a_lack(subject, body.record) for body in alike)
-    return MINOR if lacks and crashed(record) else 1.0
+    return _extent_of_crashes(subject, alike) if crashed(record) else 1.0
+
+
+def _extent_of_crashes(subject: Subject, calls: list[Body]) -> float:
+    """For calls of which none worked."""
+    crashes = [body.record for body in calls if crashed(body.record)]
+    failures = [body for body in calls if body.result in (Result.FAILED, Result.BLOCKED)]
+    if len(failures) > 2 * len(crashes):
+        return _SELDOM
+    return MINOR if any(_names_a_lack(subject, record) for record in crashes) else 1.0
 
 
 def _names_a_lack(subject: Subject, record: Record) -> bool:
-    """Its stack trace ends by asking for a flag or a precondition, so a better call may work."""
-    last = plain(record.observation.stderr[-2000:]).strip().rpartition("\n")[2]
+    """Beside its frames, a stack trace asks for a flag or a precondition that a call could meet."""
+    said = "\n".join(re.findall(r"(?m)^\S.*", plain(record.observation.stderr[-4000:])))
     unsent = {flag.name for flag in subject.flags} - set(record.probe.invocation.args)
-    return bool(unsent & tokens_of(last)) or precondition_in(last) in _OURS_TO_MEET
+    return bool(unsent & tokens_of(said)) or precondition_in(said) in _OURS_TO_MEET
 
 
 def _chokes_on_ours(record: Record) -> bool:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
+from cliare.extract.normalise import Line
 from cliare.extract.usage import program_stem, program_words
 from cliare.grammar.words import vocabulary
 
@@ -14,6 +16,7 @@ NAME = r"[^\W_][\w:.+@-]{0,63}"
 _GAP = re.compile(r"(?<=\S)(?::? {2,}(?:[#:–—-]{1,2} +)?| [#:–—-]{1,2} +| ?\.{3,} (?=[A-Z][a-z]))")
 _NAMES = re.compile(rf"({NAME})\*?((?:(?:, ?| ?[|/] ?){NAME})*)(?: \(({NAME}(?:, ?{NAME})*)\))?")
 _FILE = re.compile(r".+\.(?:[cjt]sx?|py|rb|go|rs|txt|json|ya?ml|toml|md|html)")
+_GRID_ROW = re.compile(rf"{NAME}(?: {{2,}}{NAME}){{3,}}")
 _ARGUMENT = re.compile(r"[<\[({-]|[^a-z]+$|\.\.\.")
 
 
@@ -104,6 +107,17 @@ def read_command_row(text: str, context: RowContext) -> Listed | None:
         return None
     found = ((layout, layout(text, context)) for layout in LAYOUTS)
     return next((replace(row, rule=layout.__name__) for layout, row in found if row), None)
+
+
+def opens_command_grid(lines: list[Line], start: int) -> bool:
+    """Whether columns of names start here, with `help` among them. They need no heading."""
+    if not _GRID_ROW.fullmatch(lines[start].text) or (
+        start and _GRID_ROW.fullmatch(lines[start - 1].text)
+    ):
+        return False
+    texts = (lines[number].text for number in range(start, len(lines)))
+    rows = list(takewhile(_GRID_ROW.fullmatch, texts))
+    return len(rows) > 1 and not vocabulary("help_commands").isdisjoint(" ".join(rows).split())
 
 
 def _is_name(word: str) -> bool:

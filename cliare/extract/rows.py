@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 
-from cliare.extract.command_rows import Listed, RowContext, read_command_row
+from cliare.extract.command_rows import Listed, RowContext, opens_command_grid, read_command_row
 from cliare.extract.facts import SectionKind
 from cliare.extract.headings import is_heading, kind_of
 from cliare.extract.normalise import Line
@@ -17,6 +17,7 @@ _OPERAND = re.compile(r"(\* +)?([<\[{]?[^\s:]*[^\s:.](?: [^\s]*[>\]])?(?: ?\.\.\
 SETTING = re.compile(r"[a-z][\w-]*=[^\s:=]+(?: {2,}\S|$)")
 _SHORT_ALIAS = re.compile(r"\w{1,3}, ")
 _HOLDS_COMMANDS = (SectionKind.UNKNOWN, SectionKind.COMMANDS)
+_MAY_HIDE_COMMANDS = (SectionKind.UNKNOWN, SectionKind.OTHER)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +97,9 @@ class _Walker:
         if row and self._describes_flush(row, number, line):
             row.description.append(line.text)
             return
+        if self.section.kind in _MAY_HIDE_COMMANDS and opens_command_grid(self.lines, number):
+            self.section, self.row = Section("", SectionKind.COMMANDS, -1), None
+            self.sections.append(self.section)
         if (
             self._several_options(line)
             or self._option(number, line, None)

@@ -87,6 +87,8 @@ def scored(card: Scorecard, verdicts: Verdicts, scoring: Scoring, commands: int)
     if card.flaky:
         total = lower = upper = None
     bodies, ran = card.coverage.bodies or 0, card.coverage.bodies_run or 0
+    if scoring.losses and not bodies and lower is not None:
+        lower = 0.0  # we found no command that does any work, so nothing bounds how it behaves
     score = Score(
         total=total,
         lower=lower,

@@ -460,6 +460,33 @@ def test_severity_follows_the_harm_that_was_seen(ledger, cases, check, severity)
     assert ledger(cases)[check].severity == severity
 
 
+def test_a_crash_among_clean_failures_is_not_fatal(scan, write_cli, strongest_level):
+    program = write_cli(f"""case "$*" in
+--help) echo 'Usage: tool <file>' ;;
+'' | -*) echo 'error: missing argument' >&2; exit 2 ;;
+.) {raises("no stem")} ;;
+*) echo "error: $1 is of another format" >&2; exit 1 ;;
+esac""")
+    saved = scan(program, "--exercise")
+    assert {i.check: i.severity for i in saved.ledger.issues}["execution.no-crash"] == "medium"
+    assert saved.scorecard.score.total > 50
+
+
+def test_a_version_with_a_failing_status_is_not_called_missing(ledger):
+    (finding,) = ledger("--version | -V | version) echo 1.2.0; exit 1 ;;")[
+        "discovery.version"
+    ].findings
+    assert finding.reason == "It printed a version, but exited 1."
+
+
+def test_no_lower_bound_is_claimed_where_no_working_command_was_found(scan, write_cli):
+    program = write_cli("""case "$*" in
+--help | help*) printf 'Usage: tool <command>\\n\\nCommands:\\n  help  Show help\\n' ;;
+*) echo "error: unknown command $1" >&2; exit 2 ;;
+esac""")
+    assert scan(program).scorecard.score.lower == 0
+
+
 def test_a_deletion_that_was_seen_is_graver(ledger, strongest_level):
     found = ledger(command("purge", "Delete every book", "rm notes.txt"), "--exercise")
     assert found["safety.destructive-guard"].severity == "medium"

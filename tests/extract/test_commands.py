@@ -51,3 +51,9 @@ def test_lists_of_names(rows):
 )
 def test_what_is_no_command(text):
     assert [row for row in commands(text) if row.announced] == []
+
+
+@pytest.mark.parametrize(("word", "count"), [("help", 10), ("png", 0)])
+def test_a_grid_that_holds_help_lists_commands_under_any_heading(word, count):
+    grid = f"cool   fire   load   trim\ndry    glaze  {word}   wedge\nempty  sand"
+    assert len(commands(f"Usual values for TOPIC:\n\n{grid}\nThis is kiln version 2")) == count
