@@ -39,8 +39,9 @@ from cliare.observe.thwarted import is_thwarted
 _MAY_BE_LONG = (Purpose.EXTRA_OPERAND, Purpose.MORE_HELP)
 #: The extent of a crash or a hang in a command that works otherwise.
 _SELDOM = 0.04
-#: Any crash may speak of a missing file or module, so those preconditions do not count.
 _OURS_TO_MEET = ("local_context_required", "auth_required")
+#: An error of the system that a program lets through asks its user for nothing.
+_SYSTEM_ERROR = re.compile(r"(?i)no such file|enoent")
 #: More different lines than this show that a slow command is getting somewhere.
 _PROGRESS = 4
 #: A command with such a flag is meant to go on until it is stopped.
@@ -119,7 +120,8 @@ def _names_a_lack(subject: Subject, record: Record) -> bool:
     """Beside its frames, a stack trace asks for a flag or a precondition that a call could meet."""
     said = "\n".join(re.findall(r"(?m)^\S.*", plain(record.observation.stderr[-4000:])))
     unsent = {flag.name for flag in subject.flags} - set(record.probe.invocation.args)
-    return bool(unsent & tokens_of(said)) or precondition_in(said) in _OURS_TO_MEET
+    asks = precondition_in(said) in _OURS_TO_MEET and not _SYSTEM_ERROR.search(said)
+    return asks or bool(unsent & tokens_of(said))
 
 
 def _chokes_on_ours(record: Record) -> bool:

@@ -429,6 +429,16 @@ SEVERITIES = {
         "execution.no-crash",
         "high",
     ),
+    "a crash over a file of its own": (
+        command("stats", "Show totals", raises("No such file or directory: /etc/shelf.ini")),
+        "execution.no-crash",
+        "high",
+    ),
+    "a crash that asks for a project": (
+        command("stats", "Show totals", raises("this is not a library project")),
+        "execution.no-crash",
+        "medium",
+    ),
     "a crash that asks for a flag": (
         flagged("stats", "Show totals", "--year <N>  The year", raises("give --year")),
         "execution.no-crash",
