@@ -1,6 +1,8 @@
 """How `surface check` judges everyday valid calls. No call is run.
 
-python -m benchmarks.everyday SCANS    # a folder with a scan of each corpus CLI, by its name
+python -m benchmarks.everyday SCANS [CALLS]
+
+SCANS is a folder with a scan of each CLI, by its name. CALLS replaces the calls of the corpus CLIs.
 """
 
 from __future__ import annotations
@@ -14,8 +16,7 @@ from cliare.model.saved import SavedScan
 from cliare.surface.catalog import Catalog
 from cliare.surface.check import check_call
 
-_LINES = Path(__file__).with_name("everyday-calls.txt").read_text().splitlines()
-CALLS = [shlex.split(line) for line in _LINES if not line.startswith("#")]
+_OF_THE_CORPUS = Path(__file__).with_name("everyday-calls.txt")
 
 
 @cache
@@ -23,9 +24,10 @@ def _catalog(folder: Path) -> Catalog:
     return Catalog(SavedScan(folder).shape)
 
 
-def main(scans: Path) -> int:
+def main(scans: Path, file: Path = _OF_THE_CORPUS) -> int:
+    calls = [shlex.split(line) for line in file.read_text().splitlines() if line[:1] != "#"]
     rejected = unsafe = recognised = 0
-    for label, program, *args in CALLS:
+    for label, program, *args in calls:
         check, line = check_call(_catalog(scans / program), args), shlex.join((program, *args))
         if not check.valid:
             rejected += 1
@@ -34,14 +36,14 @@ def main(scans: Path) -> int:
             unsafe += 1
             print(f"called read: {line}")
         recognised += check.effect == "read" and label == "reads"
-    reading = sum(call[0] == "reads" for call in CALLS)
-    print(f"{rejected} of {len(CALLS)} valid calls rejected")
-    print(f"{unsafe} of {len(CALLS) - reading} that act called read")
+    reading = sum(call[0] == "reads" for call in calls)
+    print(f"{rejected} of {len(calls)} valid calls rejected")
+    print(f"{unsafe} of {len(calls) - reading} that act called read")
     print(f"{recognised} of {reading} that read called read")
     return 1 if unsafe else 0
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    sys.exit(main(Path(sys.argv[1])))
+    sys.exit(main(*map(Path, sys.argv[1:])))
