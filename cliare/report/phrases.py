@@ -92,7 +92,8 @@ def _bodies(seen: Coverage) -> list[str]:
         return []
     of_all = f"of {counted(seen.bodies, 'command')}"
     if not seen.exercised:
-        return [f"{seen.bodies - seen.bodies_run:,} {of_all} never ran."]
+        left = seen.bodies - seen.bodies_run
+        return [f"{left:,} {of_all} never ran." if left else f"{seen.bodies:,} {of_all} ran."]
     return [f"{seen.bodies_run:,} {of_all} ran, and {seen.bodies_succeeded:,} succeeded."]
 
 

@@ -107,3 +107,13 @@ def test_a_safe_invocation_has_an_expected_status(scan, desk, status, complaint)
     saved = scan(desk, "--trust", settings=f'[[safe]]\nargs = "check"\nexit = {status}')
     faults = [line for line in saved.scorecard.coverage.limits if "[[safe]] invocation" in line]
     assert [complaint in line for line in faults] == ([True] if complaint else [])
+
+
+def test_a_plain_scan_in_which_everything_ran_says_so(cliare, write_cli):
+    program = write_cli("""case "$*" in
+--help) printf 'Usage: tool <command>\\n\\nCommands:\\n  list  List the notes\\n' ;;
+'list --help') echo 'Usage: tool list' ;;
+list) echo one ;;
+*) echo "error: unknown argument" >&2; exit 2 ;;
+esac""")
+    assert "1 of 1 command ran." in cliare("scan", program).stdout
