@@ -113,7 +113,10 @@ def _extent_of_crashes(subject: Subject, calls: list[Body]) -> float:
     failures = [body for body in calls if body.result in (Result.FAILED, Result.BLOCKED)]
     if len(failures) > 2 * len(crashes):
         return _SELDOM
-    return MINOR if any(_names_a_lack(subject, record) for record in crashes) else 1.0
+    # Crashes that differ with the operand may only mean that we had no file of the right format.
+    by_operand = {_last_words(record) for record in crashes if record.probe.operands}
+    lacks = any(_names_a_lack(subject, record) for record in crashes)
+    return MINOR if lacks or len(by_operand) > 1 else 1.0
 
 
 def _names_a_lack(subject: Subject, record: Record) -> bool:

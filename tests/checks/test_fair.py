@@ -482,6 +482,16 @@ esac""")
     assert saved.scorecard.score.total > 50
 
 
+def test_crashes_that_follow_the_operand_are_not_fatal(scan, write_cli, strongest_level):
+    program = write_cli(f"""case "$*" in
+--help) echo 'Usage: tool <file>' ;;
+'' | -*) echo 'error: missing argument' >&2; exit 2 ;;
+notes.txt) {raises("not a font")} ;;
+*) {raises("cannot read it")} ;;
+esac""")
+    assert scan(program, "--exercise").scorecard.score.total > 50
+
+
 def test_a_version_with_a_failing_status_is_not_called_missing(ledger):
     (finding,) = ledger("--version | -V | version) echo 1.2.0; exit 1 ;;")[
         "discovery.version"
