@@ -31,8 +31,8 @@ from cliare.observe.reader import exit_code
 from cliare.observe.thwarted import is_thwarted
 from cliare.observe.version import version_in
 
-#: A name such as `x` or `arg1` says nothing of its operand.
 _ONLY_A_VERSION = re.compile(r"(?:\S+ ){0,2}v?\d+\.\d\S*\s*")
+#: A name such as `x` or `arg1` says nothing of its operand.
 _CRYPTIC = re.compile(r"[a-z]\d?|(?:arg|param|p)\d+", re.IGNORECASE)
 _MOST_NAMED, _FEW = 5, 3
 #: An answer of more lines than this is too long for an error alone.

@@ -147,11 +147,15 @@ def parses(subject: Subject) -> Verdict:
     )
 
 
+def _flag_of(subject: Subject, contract: OutputContract) -> Flag | None:
+    return next((f for f in subject.flags if contract.argv_fragment[0] in f.spellings), None)
+
+
 def _unparsed(subject: Subject, contract: OutputContract) -> Verdict:
     shown_by = subject.cited(reversed(contract.evidence))
     verdict = fail(f"Its stdout is not {contract.mode}.", *shown_by)
     # A flag of the whole program promises less than a command's own.
-    flag = next((f for f in subject.flags if contract.argv_fragment[0] in f.spellings), None)
+    flag = _flag_of(subject, contract)
     if flag and subject.is_common(flag):
         verdict = verdict.caused_by(flag.name).mild("medium" if _reports_data(subject) else "low")
     last_line = plain(shown_by[0].observation.stdout).rpartition("\n")[2]
@@ -165,7 +169,7 @@ def _unparsed(subject: Subject, contract: OutputContract) -> Verdict:
 
 def _is_about_stdout(subject: Subject, contract: OutputContract) -> bool:
     """A format that a writer takes may be that of the file which it writes."""
-    flag = next((f for f in subject.flags if contract.argv_fragment[0] in f.spellings), None)
+    flag = _flag_of(subject, contract)
     if subject.command.effect == "read" or flag is None or flag.value_kind == "boolean":
         return True
     said = f"{flag.name} {flag.summary}".lower()
